@@ -208,7 +208,7 @@ def test_missing_things(tmp_path):
         tokenize("nonesuch://corpus")
 
 
-@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"\n \n", gzip.compress(b"")])
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"\n \n", gzip.compress(b"", mtime=0)])
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.json"])
 def test_empty_files(read, content, name):
     with pytest.raises(InputError, match=f"0 words in .*{name}"):
