@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from cca_embed.cli.console import show, tell
-from cca_embed.cli.guard import protect
+from cca_embed.cli.guard import Force, guard_vectors
 from cca_embed.cli.options import option
 from cca_embed.runtime.errors import InputError
+from cca_embed.runtime.files import write_together
 
 
 def align(
@@ -28,6 +29,7 @@ def align(
         str, option("NAME", "cca (default), or procrustes, which only rotates.")
     ] = "cca",
     encoding: Annotated[str | None, option("E", "The dictionary's, if it cannot be told.")] = None,
+    force: Force = False,
 ) -> None:
     """Put two trained models in one space.
 
@@ -35,14 +37,15 @@ def align(
     The figures printed are for pairs that a trial alignment did not see.
     """
     from cca_embed import analysis
-    from cca_embed.embeddings import check_output
     from cca_embed.embeddings.formats import files_of
 
-    outputs = filter(None, (output, target_output))
-    written = [file for path in outputs for file in files_of(path, check_output(path))]
-    if len({Path(file).resolve() for file in written}) < len(written):
+    written = [
+        file.resolve()
+        for path in filter(None, (output, target_output))
+        for file in files_of(path, guard_vectors(path, [source, target, dictionary], force))
+    ]
+    if len(set(written)) < len(written):
         raise InputError(f"{output} is named for both models. Give --target-output another name.")
-    protect(written, [source, target, dictionary])
     result = analysis.align(
         source,
         target,
@@ -52,9 +55,11 @@ def align(
         encoding=encoding,
     )
     show(result.summary())
-    result.source.save(output)
+    with write_together():
+        result.source.save(output, force=force)
+        if target_output:
+            result.target.save(target_output, force=force)
     if target_output:
-        result.target.save(target_output)
         caution = f" Neither can be compared with {source} or {target}." * result.target_moved
         tell(f"Wrote {output} and {target_output}, which share one space.{caution}")
     else:

@@ -6,6 +6,9 @@ import typer
 
 from cca_embed.cli import queries
 from cca_embed.cli.console import show_csv, show_json, typed
+from cca_embed.cli.guard import Force, guard_result
+
+COLUMNS = ("a", "b", "c", "rank", "word", "score", "count", "from_subwords")
 
 
 def analogy(
@@ -27,18 +30,18 @@ def analogy(
     csv: queries.Csv = False,
     output: queries.TableFile = None,
     encoding: queries.Encoding = None,
+    force: Force = False,
 ) -> None:
     """Answer "A is to B as C is to what?"."""
-    queries.check_result(model, json, csv, output)
+    queries.check_formats(json, csv, output)
+    guard_result(output, [model], force, "analogy", COLUMNS)
     embeddings = queries.load(model, encoding, strict)
     a, b, c = words = [typed(word) for word in (a, b, c)]
     found = embeddings.analogy(a, b, c, top, method=method)
     ranking = [(word, score, embeddings.count(word)) for word, score in found]
     unseen = [word not in embeddings for word in words]
 
-    table: list[tuple[object, ...]] = [
-        ("a", "b", "c", "rank", "word", "score", "count", "from_subwords")
-    ]
+    table: list[tuple[object, ...]] = [COLUMNS]
     table += (
         (a, b, c, rank, word, round(score, 6), count, any(unseen))
         for rank, (word, score, count) in enumerate(ranking, 1)

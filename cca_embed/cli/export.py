@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cca_embed.cli.console import tell
+from cca_embed.cli.guard import Force, guard_vectors
 from cca_embed.cli.queries import Encoding, Model
 
 
@@ -30,17 +31,12 @@ def export(
         ),
     ] = None,
     encoding: Encoding = None,
+    force: Force = False,
 ) -> None:
     """Convert vectors to another format."""
-    from cca_embed.cli.guard import protect
-    from cca_embed.embeddings import Embeddings, check_output
-    from cca_embed.embeddings.formats import files_of
-    from cca_embed.embeddings.formats.detect import find_labels
+    from cca_embed.embeddings import Embeddings
 
-    format = check_output(output, format)
-    if model.is_file():
-        labels = find_labels(model) if model.suffix.lower() == ".tsv" else None
-        protect(files_of(output, format), [model, labels])
+    format = guard_vectors(output, [model], force, format)
     embeddings = Embeddings.load(model, encoding=encoding)
-    embeddings.save(output, format)
+    embeddings.save(output, format, force=force)
     tell(f"Wrote {len(embeddings):,} words in {embeddings.dim} dimensions to {output} ({format}).")

@@ -6,6 +6,9 @@ import typer
 
 from cca_embed.cli import queries
 from cca_embed.cli.console import show, show_csv, show_json, tell, typed
+from cca_embed.cli.guard import Force, guard_result
+
+COLUMNS = ("query", "rank", "word", "cosine", "count", "from_subwords")
 
 
 def neighbors(
@@ -26,6 +29,7 @@ def neighbors(
     csv: queries.Csv = False,
     output: queries.TableFile = None,
     encoding: queries.Encoding = None,
+    force: Force = False,
 ) -> None:
     """List the nearest words, with their cosines and their counts in the corpus.
 
@@ -33,7 +37,8 @@ def neighbors(
     """
     from cca_embed.embeddings import UnknownWordError
 
-    queries.check_result(model, json, csv, output)
+    queries.check_formats(json, csv, output)
+    guard_result(output, [model], force, "neighbors", COLUMNS)
     embeddings = queries.load(model, encoding, strict)
     answers, errors = [], []
     for query in map(typed, words):
@@ -43,9 +48,7 @@ def neighbors(
         except UnknownWordError as error:
             errors.append(error)
 
-    table: list[tuple[object, ...]] = [
-        ("query", "rank", "word", "cosine", "count", "from_subwords")
-    ]
+    table: list[tuple[object, ...]] = [COLUMNS]
     table += (
         (query, rank, word, round(cosine, 6), count, query not in embeddings)
         for query, ranking in answers

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cca_embed.cli.console import tell, typed
-from cca_embed.cli.guard import protect
+from cca_embed.cli.guard import Force, guard_result
 from cca_embed.cli.queries import Model
 
 
@@ -34,14 +34,15 @@ def plot(
         ),
     ] = "mds",
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="A title for the map.")] = None,
+    force: Force = False,
 ) -> None:
     """Draw a map of words and their neighbours."""
     from cca_embed.embeddings import Embeddings
     from cca_embed.plotting.figure_files import check_figure, save_figure
     from cca_embed.plotting.maps import word_map
 
-    protect([output], [model])
     check_figure(output)
+    guard_result(output, [model], force, "plot")
     axes = word_map(
         Embeddings.load(model).lenient(),  # the map itself marks a word that is unseen
         [typed(word) for word in words],

@@ -42,19 +42,12 @@ TableFile = Annotated[
 ]
 
 
-def check_result(model: Path, json: bool, csv: bool, output: Path | None) -> None:
-    """Refuse a result that cannot be printed or saved, before any work."""
-    from cca_embed.runtime.files import check_writable
-
+def check_formats(json: bool, csv: bool, output: Path | None) -> None:
+    """Refuse a way of printing or saving the result that cannot work."""
     if json and csv:
         raise InputError("Only one of --json and --csv can be printed. Leave one out.")
-    if output is not None:
-        from cca_embed.cli.guard import protect
-
-        if output.suffix.lower() != ".csv":
-            raise InputError(f"Cannot write a table to {output}. End its name in .csv.")
-        check_writable(output)
-        protect([output], [model])
+    if output is not None and output.suffix.lower() != ".csv":
+        raise InputError(f"Cannot write a table to {output}. End its name in .csv.")
 
 
 def load(model: Path, encoding: str | None, strict: bool) -> "Embeddings":

@@ -429,7 +429,7 @@ class Embeddings:
         """A copy as gensim's ``KeyedVectors``, with the frequencies as its ``count`` attribute."""
         return keyed_vectors(self.words, self._lookup.rows, self.vectors, self.frequencies)
 
-    def save(self, path: StrPath, format: str | None = None) -> None:
+    def save(self, path: StrPath, format: str | None = None, *, force: bool = False) -> None:
         """Write a file. An existing one is replaced only once the new one is whole.
 
         Parameters
@@ -438,8 +438,11 @@ class Embeddings:
         format : {"npz", "word2vec-text", "word2vec-binary", "glove", "projector", "model2vec"}
             By default the suffix decides: ``.npz``, ``.vec`` or ``.txt``, ``.bin``, ``.glove``,
             ``.tsv``. Only ``npz`` keeps the whole model. ``model2vec`` writes a folder.
+        force : bool
+            Also replace a side file that is not from an earlier export: the ``_metadata.tsv`` of
+            the Projector, or another program's files in a model2vec folder.
         """
-        formats.write(self._contents, path, format)
+        formats.write(self._contents, path, format, force)
 
     @classmethod
     def load(cls, path: StrPath, *, encoding: str | None = None) -> Self:

@@ -93,7 +93,7 @@ def test_no_flipped_bit_of_a_member_goes_unnoticed(tmp_path, member):
 
 
 def test_the_next_write_clears_what_a_killed_one_left_but_not_a_live_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_MOMENT", -1)
+    monkeypatch.setattr(files, "_UNLOCKED_SECONDS", -1)
     target = tmp_path / "out[1].bin"
     script = (
         "import os, sys; from cca_embed.runtime.files import atomic_write\n"

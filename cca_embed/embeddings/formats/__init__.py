@@ -1,13 +1,15 @@
 """Vector files. The suffix picks the format to write, and the content the format to read."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from cca_embed.embeddings.contents import Contents
+from cca_embed.runtime.archive import open_archive
 from cca_embed.runtime.checks import check_choice
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.files import StrPath, check_writable
+from cca_embed.runtime.files import StrPath, check_writable, write_together
 
 SUFFIXES = {
     ".npz": "npz",
@@ -43,11 +45,19 @@ def check_output(path: StrPath, format: str | None = None) -> str:
     return format
 
 
-def write(contents: Contents, path: StrPath, format: str | None = None) -> None:
+def write(
+    contents: Contents, path: StrPath, format: str | None = None, force: bool = False
+) -> None:
     """Save in the format that is named, or else that the suffix implies."""
     from cca_embed.embeddings.formats import binary, model, model2vec, projector, text
 
     format = check_output(path, format)
+    for file in files_of(path, format):
+        if file != Path(path) and file.exists() and not (force or opens_as(path, format)):
+            raise InputError(
+                f"Writing {path} would replace {file}, which cca-embed did not write. "
+                "Choose another name, or pass `force=True`."
+            )
     writers: dict[str, Callable[[Contents, StrPath], None]] = {
         "npz": model.write,
         "word2vec-binary": binary.write,
@@ -56,7 +66,8 @@ def write(contents: Contents, path: StrPath, format: str | None = None) -> None:
         "projector": projector.write,
         "model2vec": model2vec.write,
     }
-    writers[format](contents, path)
+    with write_together():
+        writers[format](contents, path)
 
 
 def files_of(path: StrPath, format: str) -> list[Path]:
@@ -67,6 +78,36 @@ def files_of(path: StrPath, format: str) -> list[Path]:
     if format == "model2vec":
         return [Path(path, name) for name in FILES]
     return [Path(path), labels_path(path)] if format == "projector" else [Path(path)]
+
+
+def archive_kind(path: StrPath) -> str | None:
+    """``"model"`` or ``"counts"`` for an ``.npz`` file of this package, and otherwise ``None``."""
+    try:
+        with open_archive(path) as archive:
+            return str(archive.header["kind"])
+    except InputError:
+        return None
+
+
+def opens_as(path: StrPath, format: str) -> bool:
+    """Whether ``path`` holds vectors in this format already, judged by how its files start."""
+    from cca_embed.embeddings.formats import model2vec, projector
+    from cca_embed.reading.sniffing import VECTORS, kind_of
+
+    if format == "npz":
+        return archive_kind(path) == "model"
+    try:
+        if format == "projector":
+            return projector.is_pair(path)
+        if format == "model2vec":
+            return model2vec.MARK.encode() in Path(path, "config.json").read_bytes()
+        with Path(path).open("rb") as file:
+            head = file.read(2**16)
+    except OSError:
+        return False
+    # A list of words with their ratings looks like GloVe's format, which has no header.
+    has_header = re.match(rb"\d+ \d+\r?\n", head) is not None
+    return (has_header or format == "glove") and kind_of(head) == VECTORS
 
 
 def read(path: StrPath, encoding: str | None = None) -> tuple[str, Contents]:

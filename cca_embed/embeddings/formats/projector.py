@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
@@ -24,9 +26,17 @@ def write(model: Contents, path: StrPath) -> None:
     with atomic_write(labels_path(path)) as labels, atomic_write(path) as file:
         for word in map(str.encode, model.words):
             labels.write(b"'%b\n" % word if _NEEDS_GUARD.match(word) else b"%b\n" % word)
-        labels.flush()  # a full disk must show before either file is replaced
         write_lines(file, model.vectors, lambda row: b"", "\t")
     log.info("The Projector's labels are in %s.", labels_path(path))
+
+
+def is_pair(path: StrPath) -> bool:
+    """Whether ``path`` holds only numbers, beside a file that has one word for each of its rows."""
+    with Path(path).open("rb") as rows, labels_path(path).open("rb") as words:
+        return all(
+            row and word and b"\t" not in word and not row.translate(None, b"0123456789.e+-\t\r\n")
+            for row, word in zip_longest(rows, words)
+        )
 
 
 def read(source: Source, layout: Layout) -> tuple[list[str], np.ndarray]:
