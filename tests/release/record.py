@@ -27,7 +27,19 @@ MODELS = {
     "default": ("SmoothedCCA", {}),
     "contextual": ("TSCCA", {"contextual": True}),
     "heavy": ("SmoothedCCA", {"preprocess": "heavy"}),
+    "phrases": ("SmoothedCCA", {"unit": "paragraph", "phrase_list": ["quiet river", "at dawn"]}),
 }
+COUNTS = {
+    "counts": [],
+    "counts-phrases": ["--unit", "paragraph", "--phrases"],
+}
+# Each of these depends on a step of the preprocessing that a later default may change.
+AWKWARD = [
+    "The baker's otter doesn’t stay",
+    '<a href="https://example.org/river">pond</a> &amp; mill',
+    "cafÃ© 河狸 l'otter",
+    "The heron rests by the quiet river at dawn.",
+]
 ONE_THREAD = {"n_components": 4, "n_jobs": 1}
 
 
@@ -141,12 +153,27 @@ def answers(embeddings):
     found["frequencies"] = [], embeddings.frequencies
     found["similarity"] = [], embeddings.similarity("CAFÉ", "theatre")
     found["documents"] = [], embeddings.embed_documents([SENTENCE, "Riverboats don't hum", ""])
+    found["awkward"] = [], embeddings.embed_documents(AWKWARD)
     if embeddings.subwords is not None:
         found["unseen"] = [], embeddings["riverside"]
     if embeddings.metadata["parameters"].get("contextual"):
         found["tokens"] = embeddings.embed_tokens(SENTENCE)
     return {
         name: [list(w), np.round(np.array(x, float), 6).tolist()] for name, (w, x) in found.items()
+    }
+
+
+def contents(counts):
+    """What a counts file holds, with each word's total and a sum that any moved count changes."""
+    matrix = counts.weighted().astype(float)
+    return {
+        "words": counts.words,
+        "frequencies": counts.frequencies.tolist(),
+        "n_tokens": counts.n_tokens,
+        "unit": counts.unit,
+        "phrases": list(counts.phrases),
+        "totals": matrix.sum(axis=1).round(2).tolist(),
+        "moments": (matrix @ np.arange(matrix.shape[1])).round(2).tolist(),
     }
 
 
@@ -176,7 +203,9 @@ def methods():
 def main(clone):
     sys.path.insert(0, str(clone))
     import cca_embed
+    from cca_embed.analysis import align
     from cca_embed.cli import main as command
+    from cca_embed.counts import Counts
 
     folder = HERE / cca_embed.__version__
     folder.mkdir()
@@ -184,15 +213,24 @@ def main(clone):
     write(folder / "names.json", {f"{m}:{n}": surface(m, n) for m, n in names})
     write(folder / "flags.json", flags())
 
-    corpus, found = folder / "text.txt", {}
-    corpus.write_text("\n".join(text(0)) + "\n", "utf-8")
-    for name, (method, options) in MODELS.items():
-        model = getattr(cca_embed, method)(6, **options).fit(corpus)
-        model.embeddings_.save(folder / f"{name}.npz")
+    corpus, lines = folder / "text.txt", text(0)
+    paragraphs = ("\n".join(lines[at : at + 4]) for at in range(0, len(lines), 4))
+    corpus.write_text("\n\n".join(paragraphs) + "\n", "utf-8")
+    models = {
+        name: getattr(cca_embed, method)(6, **options).fit(corpus).embeddings_
+        for name, (method, options) in MODELS.items()
+    }
+    other = cca_embed.SmoothedCCA(6).fit(text(1)).embeddings_
+    models["aligned"] = align(models["default"], other).source
+    found = {}
+    for name, embeddings in models.items():
+        embeddings.save(folder / f"{name}.npz")
         loaded = cca_embed.Embeddings.load(folder / f"{name}.npz")
         found[name] = {"metadata": loaded.metadata, "answers": answers(loaded)}
     write(folder / "answers.json", found)
-    command(["count", str(corpus), "-o", str(folder / "counts.npz")])
+    for name, options in COUNTS.items():
+        command(["count", str(corpus), *options, "-o", str(folder / f"{name}.npz")])
+    write(folder / "counts.json", {n: contents(Counts.load(folder / f"{n}.npz")) for n in COUNTS})
     write(folder / "methods.json", methods())
 
 

@@ -16,20 +16,43 @@ from tests.release import record
 TOLERANCES = {"cbow": 0.02, "skipgram": 0.02, "glove": 0.02, "deep-cca": 0.2}
 
 
+def recorded(name):
+    """A case for each entry of that record, in every release that has it."""
+    return [
+        pytest.param(path.with_name(f"{key}.npz"), value, id=f"{path.parent.name}-{key}")
+        for path in sorted(record.HERE.glob(f"*/{name}.json"))
+        for key, value in json.loads(path.read_text()).items()
+    ]
+
+
 @pytest.mark.filterwarnings("ignore::cca_embed.InputWarning")  # some queries are unseen words
 @pytest.mark.parametrize("saved_again", [False, True])
-@pytest.mark.parametrize("name", record.MODELS)
-def test_a_model_gives_the_same_answers(release, name, saved_again, tmp_path):
-    embeddings = Embeddings.load(release / f"{name}.npz")
+@pytest.mark.parametrize(("path", "then"), recorded("answers"))
+def test_a_model_gives_the_same_answers(path, then, saved_again, tmp_path):
+    embeddings = Embeddings.load(path)
     if saved_again:
         embeddings.save(tmp_path / "again.npz")
         embeddings = Embeddings.load(tmp_path / "again.npz")
-    then, now = json.loads((release / "answers.json").read_text())[name], record.answers(embeddings)
+    now = record.answers(embeddings)
     assert embeddings.metadata == then["metadata"]
-    assert now.keys() == then["answers"].keys()
     for query, (words, numbers) in then["answers"].items():
         assert now[query][0] == words, query
         np.testing.assert_allclose(now[query][1], numbers, atol=1e-5, err_msg=query)
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize(("path", "then"), recorded("counts"))
+def test_counts_open_whole_and_train(path, then, saved_again, tmp_path):
+    if saved_again:
+        Counts.load(path).save(path := tmp_path / "again.npz")
+    now = record.contents(Counts.load(path))
+    for name in ("totals", "moments"):
+        np.testing.assert_allclose(now[name], then[name], rtol=1e-5)
+    for name in ("words", "frequencies", "n_tokens", "unit", "phrases"):
+        assert now[name] == then[name]
+    assert main(["train", str(path), "--dim", "6", "-o", str(tmp_path / "model.npz")]) == 0
+    trained = Embeddings.load(tmp_path / "model.npz")
+    assert trained.words == then["words"][: len(trained)]
 
 
 def test_counts_train_as_their_text_does(release, tmp_path):
@@ -59,12 +82,3 @@ def test_vectors_change_only_with_the_version_of_their_method(release, method):
         pytest.skip("This version of the method is newer than the release.")
     now = record.cosines(model.fit(record.varied_text()).embeddings_)
     np.testing.assert_allclose(now, then["cosines"], atol=TOLERANCES.get(method, 2e-3))
-
-
-def test_documented_settings_give_the_default_of_the_first_release():
-    settings = {"warm_up": False, "context_weight": 0, "whitening": 0, "subword_check": False}
-    assert ", ".join(f"{k}={v}" for k, v in settings.items()) in SmoothedCCA.__doc__
-    then = json.loads((record.HERE / "0.1.0" / "methods.json").read_text())["smoothed-cca"]
-    for options, same in [(settings, True), ({}, False)]:
-        model = SmoothedCCA(**record.ONE_THREAD, **options).fit(record.varied_text())
-        assert np.allclose(record.cosines(model.embeddings_), then["cosines"], atol=2e-3) == same

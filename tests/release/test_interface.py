@@ -1,4 +1,4 @@
-"""A program written against a release keeps working."""
+"""A program written against the last release keeps working."""
 
 import json
 import shlex
@@ -45,9 +45,9 @@ def test_a_break_is_seen(new, n_breaks):
     assert len(list(breaks(record.arguments(lambda a, b=1: 0), record.arguments(new)))) == n_breaks
 
 
-def test_every_name_is_at_its_path_with_its_members_and_arguments(release):
+def test_every_name_is_at_its_path_with_its_members_and_arguments(latest):
     broken = []
-    for path, members in json.loads((release / "names.json").read_text()).items():
+    for path, members in json.loads((latest / "names.json").read_text()).items():
         now = record.surface(*path.split(":"))
         for member, old in members.items():
             found = breaks(old, now[member]) if member in now else ["it is gone"]
@@ -55,9 +55,9 @@ def test_every_name_is_at_its_path_with_its_members_and_arguments(release):
     assert broken == []
 
 
-def test_every_flag_takes_what_it_took(release):
+def test_every_flag_takes_what_it_took(latest):
     now = record.flags()
-    for command, flags in json.loads((release / "flags.json").read_text()).items():
+    for command, flags in json.loads((latest / "flags.json").read_text()).items():
         for flag, (n_values, repeats, _) in flags.items():
             assert now[command][flag][0] == n_values, (command, flag)
             assert now[command][flag][1] >= repeats, (command, flag)
@@ -65,7 +65,7 @@ def test_every_flag_takes_what_it_took(release):
             assert not required or flags[flag][2], (command, flag)
 
 
-def test_a_script_runs_and_finds_its_json_keys(release, tmp_path, monkeypatch, capsys):
+def test_a_script_runs_and_finds_its_json_keys(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     records = [json.dumps({"body": line}) for line in record.text(0)]
     (tmp_path / "a.jsonl").write_text("\n".join(records), "utf-16")
