@@ -11,7 +11,7 @@ import pybtex.database
 import yaml
 from nbformat import NotebookNode
 
-from book.tools import NOTEBOOKS, ROOT, chapters
+from book.tools import ROOT, chapters
 from book.tools.bibliography import cited_as
 
 _ROLE = re.compile(r"\{([a-z:]+)\}`([^`]+)`")
@@ -20,22 +20,13 @@ _MATHS = re.compile(r"\$\$.*?\$\$|\$[^$]+\$", re.DOTALL)
 _ARGUMENT = r"\s*(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\?\w)"
 _GLUED = "application/papermill.record/text/plain"
 _NOTE = (
-    "*The next cell sets up what the book's chapters share. The numbers inside sentences are those "
-    "of the stored run, and do not change when you run the chapter again.*"
+    "*The numbers inside sentences are those of the stored run, and do not change when you run the "
+    "chapter again.*"
 )
-_SETUP = """\
-import sys
-import tempfile
-from pathlib import Path
-
-_helpers = tempfile.TemporaryDirectory()
-sys.path.insert(0, _helpers.name)
-for _name, _text in {files!r}.items():
-    Path(_helpers.name, _name).write_text(_text, encoding="utf-8")"""
 
 
 def standalone(notebook: NotebookNode) -> NotebookNode:
-    """A copy with its helpers built in, and its prose in plain Markdown and LaTeX."""
+    """A copy with its prose in plain Markdown and LaTeX."""
     notebook = copy.deepcopy(notebook)
     glued = {
         output.metadata.scrapbook.name: ast.literal_eval(output.data[_GLUED])
@@ -50,15 +41,7 @@ def standalone(notebook: NotebookNode) -> NotebookNode:
         cell.outputs = [output for output in cell.outputs if _GLUED not in output.get("data", {})]
         if {"remove-cell", "hide-input", "solution"} & set(cell.metadata.get("tags", [])):
             cell.metadata["jupyter"] = {"source_hidden": True}
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    names = [*re.findall(r"^from (\w+) import", code, re.MULTILINE), "common"]
-    helpers = {NOTEBOOKS / f"{name}.py" for name in names} | set(NOTEBOOKS.glob("*.mplstyle"))
-    files = {path.name: path.read_text("utf-8") for path in sorted(helpers) if path.exists()}
-    hidden = {"jupyter": {"source_hidden": True}}
-    notebook.cells[1:1] = [
-        nbformat.v4.new_markdown_cell(_NOTE, id="about-setup"),
-        nbformat.v4.new_code_cell(_SETUP.format(files=files), id="setup", metadata=hidden),
-    ]
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(_NOTE, id="about-numbers"))
     return notebook
 
 

@@ -23,6 +23,7 @@ from cca_embed.cli.help import App
 from cca_embed.cli.info import info
 from cca_embed.cli.neighbors import neighbors
 from cca_embed.cli.plot import plot
+from cca_embed.cli.sample import sample
 from cca_embed.cli.scrape import scrape
 from cca_embed.cli.stability import stability
 from cca_embed.cli.train import train
@@ -75,3 +76,4 @@ app.command()(explore)
 app.command()(export)
 app.command()(info)
 app.command()(scrape)
+app.command()(sample)

@@ -21,9 +21,9 @@ def common(monkeypatch, shown):
     """The module, with its displays collected and its global settings undone afterwards."""
     monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
     with matplotlib.rc_context():
-        module = importlib.import_module("notebooks.common")
-        monkeypatch.setattr(module, "display", lambda bundle, **_: shown.append(bundle))
-        yield module
+        display = importlib.import_module("cca_embed.chapters.display")
+        monkeypatch.setattr(display, "_display", lambda bundle, *_: shown.append(bundle))
+        yield importlib.import_module("cca_embed.chapters")
 
 
 @pytest.fixture

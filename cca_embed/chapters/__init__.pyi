@@ -1,0 +1,10 @@
+from .corpus import Corpus as Corpus
+from .corpus import load_corpus as load_corpus
+from .display import glue as glue
+from .display import literal as literal
+from .display import note as note
+from .display import show as show
+from .display import table as table
+from .scores import HEADINGS as HEADINGS
+from .scores import show_differences as show_differences
+from .scores import show_scores as show_scores
