@@ -61,6 +61,10 @@ SCHEMES: dict[str, tuple[str, ...]] = {
         DROP_SHORT_SENTENCES,
     ),
 }
+_STORED_SCHEMES = {
+    "default": ("normalize", "keep-words", "lowercase"),
+    "terms": (STRIP_MARKUP, "replace-addresses", "keep-terms", "lowercase"),
+}
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,9 @@ class Preprocessor:
                 f"or after {STRIP_MARKUP}, and end with {DROP_RARE_WORDS} and then "
                 f"{DROP_SHORT_SENTENCES}."
             )
+
+    def __str__(self) -> str:
+        return self.spec if isinstance(self.spec, str) else ",".join(self.steps)
 
     @property
     def spec(self) -> Scheme:
@@ -137,6 +144,12 @@ class Preprocessor:
             if step := steps.get(name):
                 piece = step(piece)
         return piece.split()
+
+
+def migrate_scheme(stored: Scheme | None) -> Scheme | None:
+    """The steps that a scheme's name stood for in files of formats 1 and 2."""
+    steps = _STORED_SCHEMES.get(stored) if isinstance(stored, str) else None
+    return stored if steps is None else Preprocessor(steps).spec
 
 
 PreprocessSpec = str | Sequence[str] | Preprocessor
