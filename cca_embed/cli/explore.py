@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from cca_embed.cli.console import tell, typed
+from cca_embed.cli.guard import Force, guard_result
 from cca_embed.cli.options import Encoding, TextField, option
 from cca_embed.cli.queries import Model
 
@@ -40,16 +41,16 @@ def explore(
     ] = None,
     encoding: Encoding = None,
     text_field: TextField = None,
+    force: Force = False,
 ) -> None:
     """Write a web page for looking around a model, which works offline."""
     from cca_embed.analysis.exploring import explore as make_page
-    from cca_embed.cli.guard import protect
     from cca_embed.embeddings import Embeddings
     from cca_embed.plotting.explorer.page import check_page_path
     from cca_embed.reading.files import find_files
 
     check_page_path(output)
-    protect([output], [model, *(corpus or [])])
+    guard_result(output, [model, *(corpus or [])], force, "explore")
     embeddings = Embeddings.load(model)
     page = make_page(
         embeddings,

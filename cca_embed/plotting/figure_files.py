@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.files import StrPath, atomic_write, check_writable
+from cca_embed.runtime.files import StrPath, atomic_write, check_writable, mark
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,16 +26,17 @@ def check_figure(path: StrPath) -> str:
     return format
 
 
-def save_figure(axes: "Axes", path: StrPath) -> None:
-    """Save the figure that holds ``axes``. In an SVG file the labels stay text."""
+def save_figure(axes: "Axes", path: StrPath, command: str = "plot") -> None:
+    """Save the figure that holds ``axes``, marked as the command's. SVG labels stay text."""
     from matplotlib import rc_context
 
     from cca_embed.plotting.labels import quiet_about_glyphs
 
     format = check_figure(path)
+    metadata = {**_METADATA[format], "Creator": mark(command)}
     with (
         rc_context({"svg.fonttype": "none", "svg.hashsalt": "cca-embed"}),
         quiet_about_glyphs(),
         atomic_write(path) as file,
     ):
-        axes.figure.figure.savefig(file, format=format, dpi=DPI, metadata=_METADATA[format])
+        axes.figure.figure.savefig(file, format=format, dpi=DPI, metadata=metadata)

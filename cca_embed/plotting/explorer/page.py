@@ -17,7 +17,7 @@ from cca_embed.plotting.explorer import overview
 from cca_embed.plotting.explorer.differences import Differences
 from cca_embed.runtime.checks import check_integer
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.files import StrPath, atomic_write, check_writable
+from cca_embed.runtime.files import StrPath, atomic_write, check_writable, mark
 from cca_embed.runtime.printable import printable
 from cca_embed.text.phrases import phrase_token
 
@@ -82,11 +82,11 @@ class Explorer:
             script="\n".join(map(_asset, _SCRIPTS)),
         )
 
-    def save(self, path: StrPath) -> None:
-        """Write the page to an ``.html`` file."""
+    def save(self, path: StrPath, command: str = "explore") -> None:
+        """Write the page to an ``.html`` file, marked so that the command may replace it."""
         check_page_path(path)
         with atomic_write(path) as file:
-            file.write(self.html.encode())
+            file.write(f"{self.html}<!-- {mark(command)} -->\n".encode())
 
     def _repr_html_(self) -> str:
         return (
