@@ -19,20 +19,14 @@ MARK = "cca_embed_version"
 
 
 def check_folder(path: StrPath) -> None:
-    """Refuse a place that cannot be written, or that holds another program's model."""
+    """Refuse a place that cannot be written."""
     folder = Path(path)
     if not folder.is_dir():
         if folder.exists():
             raise InputError(f"Cannot write {path}: it is a file, and model2vec needs a folder.")
         check_writable(folder)
         return
-    config = folder / FILES[0]
-    ours = config.is_file() and MARK.encode() in config.read_bytes()
     for name in FILES:
-        if (folder / name).exists() and not ours:
-            raise InputError(
-                f"{path} holds a {name} that cca-embed did not write. Choose another folder."
-            )
         check_writable(folder / name)
 
 
