@@ -14,10 +14,10 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 from sklearn.metrics.pairwise import cosine_similarity
 
 from cca_embed import OSCCA
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.text import describe, tokenize
 
 text = load_corpus(corpus)
