@@ -25,7 +25,7 @@ def analogy(
             metavar="NAME", help="3cosadd, 3cosmul, or thesis (3cosadd on vectors not normalised)."
         ),
     ] = "3cosadd",
-    strict: queries.Strict = False,
+    from_spelling: queries.FromSpelling = False,
     json: queries.Json = False,
     csv: queries.Csv = False,
     output: queries.TableFile = None,
@@ -35,7 +35,7 @@ def analogy(
     """Answer "A is to B as C is to what?"."""
     queries.check_formats(json, csv, output)
     guard_result(output, [model], force, "analogy", COLUMNS)
-    embeddings = queries.load(model, encoding, strict)
+    embeddings = queries.load(model, encoding, from_spelling)
     a, b, c = words = [typed(word) for word in (a, b, c)]
     found = embeddings.analogy(a, b, c, top, method=method)
     ranking = [(word, score, embeddings.count(word)) for word, score in found]

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from cca_embed.cli import queries
-from cca_embed.cli.console import show, show_csv, show_json, tell, typed
+from cca_embed.cli.console import show, show_csv, show_json, typed
 from cca_embed.cli.guard import Force, guard_result
+from cca_embed.runtime.errors import InputError
 
 COLUMNS = ("query", "rank", "word", "cosine", "count", "from_subwords")
 
@@ -24,7 +25,7 @@ def neighbors(
         int, typer.Option(min=0, metavar="N", help="Leave out neighbours that occur less often.")
     ] = 0,
     hide_forms: queries.HideForms = False,
-    strict: queries.Strict = False,
+    from_spelling: queries.FromSpelling = False,
     json: queries.Json = False,
     csv: queries.Csv = False,
     output: queries.TableFile = None,
@@ -33,13 +34,13 @@ def neighbors(
 ) -> None:
     """List the nearest words, with their cosines and their counts in the corpus.
 
-    A word that has no vector is an error, but the other words are still answered.
+    A word that the corpus lacks is an error, but the other words are still answered.
     """
     from cca_embed.embeddings import UnknownWordError
 
     queries.check_formats(json, csv, output)
     guard_result(output, [model], force, "neighbors", COLUMNS)
-    embeddings = queries.load(model, encoding, strict)
+    embeddings = queries.load(model, encoding, from_spelling)
     answers, errors = [], []
     for query in map(typed, words):
         try:
@@ -78,7 +79,5 @@ def neighbors(
             if number:
                 show()
             queries.show_ranking(queries.label(embeddings, query), ranking)
-    for problem in errors:
-        tell(f"Error: {problem}")
     if errors:
-        raise typer.Exit(1)
+        raise InputError("\nError: ".join(map(str, errors)))

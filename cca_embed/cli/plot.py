@@ -7,7 +7,7 @@ import typer
 
 from cca_embed.cli.console import tell, typed
 from cca_embed.cli.guard import Force, guard_result
-from cca_embed.cli.queries import Model
+from cca_embed.cli.queries import Encoding, FromSpelling, Model, load
 
 
 def plot(
@@ -34,17 +34,18 @@ def plot(
         ),
     ] = "mds",
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="A title for the map.")] = None,
+    from_spelling: FromSpelling = False,
+    encoding: Encoding = None,
     force: Force = False,
 ) -> None:
     """Draw a map of words and their neighbours."""
-    from cca_embed.embeddings import Embeddings
     from cca_embed.plotting.figure_files import check_figure, save_figure
     from cca_embed.plotting.maps import word_map
 
     check_figure(output)
     guard_result(output, [model], force, "plot")
     axes = word_map(
-        Embeddings.load(model).lenient(),  # the map itself marks a word that is unseen
+        load(model, encoding, from_spelling),
         [typed(word) for word in words],
         neighbors=neighbors,
         projection=projection,

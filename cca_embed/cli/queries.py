@@ -24,10 +24,12 @@ Csv = Annotated[bool, typer.Option("--csv", help="Print CSV that is safe for spr
 Encoding = Annotated[
     str | None, typer.Option(metavar="E", help="A vector file's encoding, if it cannot be told.")
 ]
-Strict = Annotated[
+FromSpelling = Annotated[
     bool,
     typer.Option(
-        "--strict", help="Refuse a word outside the vocabulary: make no vector from its spelling."
+        "--from-spelling/--strict",
+        help="Build a vector for a word that the corpus lacks, or refuse it (the default).",
+        show_default=False,
     ),
 ]
 HideForms = Annotated[
@@ -50,12 +52,12 @@ def check_formats(json: bool, csv: bool, output: Path | None) -> None:
         raise InputError(f"Cannot write a table to {output}. End its name in .csv.")
 
 
-def load(model: Path, encoding: str | None, strict: bool) -> "Embeddings":
+def load(model: Path, encoding: str | None, from_spelling: bool) -> "Embeddings":
     """The model to query."""
     from cca_embed.embeddings import Embeddings
 
     embeddings = Embeddings.load(model, encoding=encoding)
-    return embeddings.strict() if strict else embeddings
+    return embeddings.lenient() if from_spelling else embeddings.strict()
 
 
 def save_table(rows: Sequence[Sequence[object]], output: Path | None) -> None:
@@ -73,7 +75,7 @@ def label(embeddings: "Embeddings", word: str) -> str:
     from cca_embed.embeddings.lookup import shortened
 
     if (row := embeddings.index(word)) is None:
-        return f"{shortened(word)} (unseen, from subwords)"
+        return f"{shortened(word)} (not in the corpus: built from its spelling)"
     return shortened(embeddings.words[row])
 
 

@@ -32,7 +32,7 @@ def solve_analogies(
     vectors : array of shape (v, k)
         As trained, not normalised.
     questions : int array of shape (m, 3)
-        The rows of a, b and c. A question's own words are never its answer.
+        The rows of a, b and c. A question's own words are never its answer, nor is a row of zeros.
     method : {"3cosadd", "3cosmul", "thesis"}
         ``"3cosadd"`` takes the cosine with b - a + c over unit vectors. ``"thesis"`` does so over
         the vectors as they are (equation 7.1 of Ruan 2022). ``"3cosmul"`` takes
@@ -59,6 +59,7 @@ def solve_analogies(
     triples = np.asarray(questions, np.intp).reshape(-1, 3)
     candidates = vectors[:n_candidates]
     scale = inverse_norms(candidates)
+    zero_rows = np.flatnonzero(scale == 0)
     rows = np.full((len(triples), n), -1, np.intp)
     scores = np.full((len(triples), n), -np.inf)
 
@@ -82,7 +83,7 @@ def solve_analogies(
                 score += products[c]
                 length = float(norms(terms[b] - terms[a] + terms[c])) or 1.0
             own = triples[question]
-            score[own[own < len(score)]] = -np.inf
+            score[own[own < len(score)]] = score[zero_rows] = -np.inf
             best = top(score, n)
             rows[question, : len(best)] = best
             scores[question, : len(best)] = score[best] / length

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
+from numbers import Real
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self, cast
 
@@ -16,7 +17,13 @@ from cca_embed.embeddings.contents import Contents, Json
 from cca_embed.embeddings.contexts import ContextProjections, TokenVectors, embed_tokens
 from cca_embed.embeddings.cosine import inverse_norms, top, unit
 from cca_embed.embeddings.documents import Documents, count_words
-from cca_embed.embeddings.keyed_vectors import Terms, keyed_vectors, missing_attribute, weighted
+from cca_embed.embeddings.keyed_vectors import (
+    Term,
+    Terms,
+    keyed_vectors,
+    missing_attribute,
+    weighted_terms,
+)
 from cca_embed.embeddings.lookup import Lookup
 from cca_embed.embeddings.query import Query, Unseen
 from cca_embed.embeddings.space_map import SpaceMap
@@ -37,8 +44,12 @@ class Embeddings:
 
     ``embeddings[word]`` is a word's vector, and a list of words gives a row for each. A query that
     is not found as typed goes through the model's preprocessing and phrases. ``word in embeddings``
-    tells whether it is then in the vocabulary. If it is not and the model has subwords, its vector
-    is made up from its spelling, with an ``UnseenWordWarning``.
+    tells whether it is then in the vocabulary. A word whose vector is all zeros is not.
+
+    For a word outside the vocabulary, a model with subwords can build a vector from its spelling.
+    ``embeddings[word]`` and the vectors of documents do so, with an ``UnseenWordWarning``. Such a
+    vector is no evidence about the corpus, so :meth:`most_similar`, :meth:`similarity` and the
+    other queries raise ``UnknownWordError``, unless they are given ``from_spelling=True``.
 
     It is built once: :meth:`transformed`, :meth:`subset` and :meth:`replace` give new objects.
 
@@ -159,7 +170,7 @@ class Embeddings:
         """
         rows = set()
         for word in [words] if isinstance(words, str) else words:
-            if (row := self.index(word)) is None:
+            if (row := self._lookup.find(word)) is None:
                 raise self._lookup.unknown(word)
             rows.add(row)
         return self.replace(**vars(self._contents.take(np.array(sorted(rows), int))))
@@ -173,7 +184,7 @@ class Embeddings:
         return new
 
     def strict(self) -> Self:
-        """A view that makes up no vector: a query with an unseen word is an ``UnknownWordError``.
+        """A view that builds no vector from spelling, so ``view[word]`` refuses an unseen word.
 
         Documents and sentences leave such words out, as they do in a model with no subwords.
         """
@@ -182,7 +193,7 @@ class Embeddings:
         return view
 
     def lenient(self) -> Self:
-        """A view that makes up vectors for unseen words without a warning."""
+        """A view that builds vectors for unseen words in every query, without a warning."""
         view = copy.copy(self)
         view._unseen = "allow"
         return view
@@ -191,14 +202,15 @@ class Embeddings:
 
     def index(self, word: str) -> int | None:
         """The row of a word, or ``None`` if it is not in the vocabulary."""
-        return self._lookup.find(word)
+        row = self._lookup.find(word)
+        return row if row is not None and self.vectors[row].any() else None
 
     def count(self, word: str) -> int | None:
         """How often a word occurs in the corpus.
 
         ``None`` if it is outside the vocabulary or the counts are unknown, as in a word2vec file.
         """
-        row = self.index(word)
+        row = self._lookup.find(word)
         return None if row is None or self.frequencies is None else int(self.frequencies[row])
 
     def __getitem__(self, word: str | Iterable[str]) -> np.ndarray:
@@ -213,98 +225,125 @@ class Embeddings:
             return query.vector(word)
 
     def _query(self) -> Query:
-        return Query(self._lookup, self.vectors, self.subwords, self._unseen)
+        return Query(
+            self._lookup, self.vectors, self.subwords, self._unseen, self._unseen != "refuse"
+        )
 
-    # Queries.
+    # Queries about the corpus.
+
+    def _corpus_vectors(self, terms: Iterable[Term], from_spelling: bool) -> np.ndarray:
+        """A row for each word or vector. A word that the corpus lacks must have been asked for."""
+        unseen: Unseen = "allow" if from_spelling or self._unseen == "allow" else "refuse"
+        return Query(self._lookup, self.vectors, self.subwords, unseen).vectors(terms)
 
     @cached_property
     def _inverse_norms(self) -> np.ndarray:
         return inverse_norms(self.vectors)
 
-    def similarity(self, first: str, second: str) -> float:
+    def similarity(self, first: str, second: str, *, from_spelling: bool = False) -> float:
         """The cosine between two words."""
-        with self._query() as query:
-            a, b = unit(query.vectors([first, second]))
+        a, b = unit(self._corpus_vectors([first, second], from_spelling))
         return float(np.clip(a @ b, -1, 1))
 
-    def n_similarity(self, first: Iterable[str], second: Iterable[str]) -> float:
+    def n_similarity(
+        self, first: Iterable[str], second: Iterable[str], *, from_spelling: bool = False
+    ) -> float:
         """The cosine between the mean vectors of two lists of words."""
         lists = [[words] if isinstance(words, str) else list(words) for words in (first, second)]
         if not all(lists):
             raise InputError("One of the lists is empty. Give at least one word in each.")
-        with self._query() as query:
-            sides = np.split(query.vectors(lists[0] + lists[1]), [len(lists[0])])
-        a, b = (unit(side.mean(axis=0)) for side in sides)
+        a, b = (unit(self._corpus_vectors(words, from_spelling).mean(axis=0)) for words in lists)
         return float(np.clip(a @ b, -1, 1))
 
     def most_similar(
         self,
-        word: Terms | None = None,
-        n: int = 10,
-        *,
-        min_count: int = 0,
-        hide_forms: bool = False,
         positive: Terms | None = None,
         negative: Terms | None = None,
-        topn: int = 10,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
         restrict_vocab: int | None = None,
+        *,
+        word: Terms | None = None,
+        n: int | None = None,
+        min_count: int = 0,
+        hide_forms: bool = False,
+        from_spelling: bool = False,
     ) -> list[tuple[str, float]]:
-        """The ``n`` nearest other words, as ``(word, cosine)`` with the nearest first.
+        """The nearest other words, as ``(word, cosine)`` with the nearest first.
 
-        In a tie the more frequent word comes first.
+        Call it as ``most_similar(word, n)``, or as gensim's method of this name. In a tie the more
+        frequent word comes first.
 
         Parameters
         ----------
-        word : str, vector or list
+        positive, word : str, vector or list
             A list stands for the sum of its items: words at unit length, vectors as they are, or
             ``(item, weight)`` pairs.
-        n : int
+        negative : str, vector or list
+            What to subtract. An integer in this place is ``n``.
+        topn, n : int
+            How many words to list. ``topn=None`` gives an array of every row's cosine instead.
+        clip_start, clip_end : int
+            The range of rows that can be answers.
+        restrict_vocab : int, optional
+            Only so many of the first rows can be answers.
         min_count : int
             Leave out words that occur less often in the corpus.
         hide_forms : bool
             Leave out the :meth:`other_forms` of the query's words.
-        positive
-            gensim's name for ``word``.
-        negative
-            What to subtract from it.
-        topn
-            gensim's name for ``n``.
-        restrict_vocab
-            How many of the first rows can be answers.
+        from_spelling : bool
+            Build a vector for a word that the corpus lacks, instead of refusing it.
         """
-        name, n = ("n", n) if topn == 10 else ("topn", topn)
-        if isinstance(n, list | tuple) and negative is None:  # gensim's second argument
-            name, n, negative = "n", 10, n
-        check_integer(name, n, 1)
-        terms = [*weighted(word, 1), *weighted(positive, 1), *weighted(negative, -1)]
+        if n is None and isinstance(negative, Real):
+            n, negative = cast(int, negative), None
+        if n is not None:
+            check_integer("n", n, 1)
+            topn = n
+        terms = [
+            term
+            for side, sign in [(word, 1), (positive, 1), (negative, -1)]
+            for term in weighted_terms(side, sign, self.words, self.dim)
+        ]
+        cosines = self._cosines(terms, from_spelling)
+        if restrict_vocab:
+            check_integer("restrict_vocab", restrict_vocab, 1)
+            clip_start, clip_end = 0, restrict_vocab
+        allowed = slice(clip_start, clip_end or None)
+        if topn is None:
+            return cosines[allowed]  # type: ignore[return-value]
+        check_integer("topn", topn, 0)
+        words = [term for term, _ in terms if isinstance(term, str)]
+        cosines[self._hidden(words, allowed, min_count, hide_forms)] = -np.inf
+        best = top(cosines, topn) if topn else []
+        return [(self.words[row], float(cosines[row])) for row in best]
+
+    def _cosines(self, terms: list[tuple[Term, float]], from_spelling: bool) -> np.ndarray:
+        """The cosine of every row with the weighted sum of the terms."""
         if not terms:
             raise InputError("The query is empty. Give a word, a vector or a list of them.")
-        with self._query() as query:
-            vectors = query.vectors(term for term, _ in terms)
+        vectors = self._corpus_vectors((term for term, _ in terms), from_spelling)
         is_word = np.array([isinstance(term, str) for term, _ in terms])
         vectors[is_word] = unit(vectors[is_word])
         direction = unit(np.array([weight for _, weight in terms], vectors.dtype) @ vectors)
-        cosines = np.clip(self.vectors @ direction * self._inverse_norms, -1, 1)
-        words = [term for term, _ in terms if isinstance(term, str)]
-        cosines[self._hidden(words, min_count, hide_forms, restrict_vocab)] = -np.inf
-        return [(self.words[row], float(cosines[row])) for row in top(cosines, n)]
+        if not direction.any():
+            raise InputError("The query adds up to zeros, so no word is near it. Change its terms.")
+        return np.clip(self.vectors @ direction * self._inverse_norms, -1, 1)
 
     def _hidden(
-        self, words: list[str], min_count: int, hide_forms: bool, restrict_vocab: int | None
+        self, words: list[str], allowed: slice, min_count: int, hide_forms: bool
     ) -> np.ndarray:
-        """Which rows cannot answer a query about these words."""
+        """A mask of the rows that cannot answer a query about these words."""
         check_integer("min_count", min_count, 0)
-        hidden = np.zeros(len(self), bool)
+        hidden = np.ones(len(self), bool)
+        hidden[allowed] = self._inverse_norms[allowed] == 0
         if min_count:
             if self.frequencies is None:
                 raise InputError(
                     "These vectors came without counts. Leave out `min_count`, or use the "
                     "model's .npz file."
                 )
-            hidden = self.frequencies < min_count
-        if restrict_vocab is not None:
-            check_integer("restrict_vocab", restrict_vocab, 1)
-            hidden[restrict_vocab:] = True
+            hidden |= self.frequencies < min_count
         forms = [form for word in words for form in self.other_forms(word)] if hide_forms else []
         hidden[[row for row in map(self.index, words + forms) if row is not None]] = True
         return hidden
@@ -319,28 +358,33 @@ class Embeddings:
         return other_forms(forms[0], self._lookup.rows) if len(forms) == 1 else []
 
     def analogy(
-        self, a: str, b: str, c: str, n: int = 10, *, method: str = "3cosadd"
+        self,
+        a: str,
+        b: str,
+        c: str,
+        n: int = 10,
+        *,
+        method: str = "3cosadd",
+        from_spelling: bool = False,
     ) -> list[tuple[str, float]]:
         """The ``n`` best answers to "``a`` is to ``b`` as ``c`` is to what?", as ``(word, score)``.
 
         ``method`` is ``"3cosadd"``, ``"3cosmul"`` or ``"thesis"``: see :func:`solve_analogies`.
         """
         check_integer("n", n, 1)
-        with self._query() as query:
-            terms, known = query.vectors([a, b, c]), map(self.index, (a, b, c))
+        terms, known = self._corpus_vectors([a, b, c], from_spelling), map(self.index, (a, b, c))
         question = [len(self) + i if row is None else row for i, row in enumerate(known)]
         (rows,), (scores,) = solve_analogies(
             self.vectors, [question], method=method, n=min(n, len(self)), unseen=terms
         )
         return [(self.words[row], float(scores[i])) for i, row in enumerate(rows) if row >= 0]
 
-    def doesnt_match(self, words: Iterable[str]) -> str:
+    def doesnt_match(self, words: Iterable[str], *, from_spelling: bool = False) -> str:
         """The word that is furthest from the mean direction of all the words."""
         words = words.split() if isinstance(words, str) else list(words)
         if len(words) < 3:
             raise InputError("Among fewer than three words none is the odd one. Give more.")
-        with self._query() as query:
-            vectors = unit(query.vectors(words))
+        vectors = unit(self._corpus_vectors(words, from_spelling))
         return words[int(np.argmin(vectors @ vectors.mean(axis=0)))]
 
     # Text.
@@ -450,5 +494,6 @@ class Embeddings:
 
         The content decides the format, whatever the file is called. Vector files may be compressed.
         Nothing is ever unpickled. ``encoding`` is that of the words, if it cannot be told.
+        Other tools write a row of zeros for a word that they lack, so such rows are left out.
         """
         return cls(**vars(formats.read(path, encoding)[1]))

@@ -1,8 +1,8 @@
 """gensim's ``KeyedVectors``: its form of query, its other names, and the way to a real one."""
 
 from collections.abc import Iterable
-from numbers import Real
-from typing import TYPE_CHECKING
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,14 +48,25 @@ COUNTERPARTS = {
 )
 
 
-def weighted(terms: Terms | None, sign: float) -> list[tuple[Term, float]]:
-    """Each word or vector with its weight: its own, as in gensim, or else ``sign``."""
+def weighted_terms(
+    terms: Terms | None, sign: float, words: list[str], dim: int
+) -> list[tuple[Term, float]]:
+    """Each word or vector with its weight, which is ``sign`` unless it has its own.
+
+    An integer stands for the word in that row, as in gensim. A list of ``dim`` numbers is a vector.
+    """
     if terms is None:
         return []
     items = [terms] if isinstance(terms, str) or not isinstance(terms, Iterable) else list(terms)
     if items and all(isinstance(item, Real) for item in items):
-        return [(np.array(items), sign)]
-    return [item if _has_weight(item) else (item, sign) for item in items]  # type: ignore[misc]
+        are_rows = len(items) != dim and all(isinstance(item, Integral) for item in items)
+        items = items if are_rows else [np.array(items)]
+    pairs: list[Any] = [item if _has_weight(item) else (item, sign) for item in items]
+    return [(words[term] if _is_row(term, words) else term, weight) for term, weight in pairs]
+
+
+def _is_row(term: object, words: list[str]) -> bool:
+    return isinstance(term, int | np.integer) and 0 <= term < len(words)
 
 
 def _has_weight(item: object) -> bool:

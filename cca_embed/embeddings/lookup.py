@@ -37,7 +37,7 @@ class UnseenWordWarning(InputWarning):
             named += f" and {len(words) - 5:,} more"
         return cls(
             f"Not in the vocabulary: {named}. Such a word's vector is made up from its spelling, "
-            "and says nothing about its use in the corpus. A `strict` query refuses it."
+            "and says nothing about its use in the corpus. `strict()` gives a view that makes none."
         )
 
 
@@ -136,10 +136,12 @@ class Lookup:
         forms = self.forms(query)
         return self.rows.get(forms[0]) if len(forms) == 1 else None
 
-    def unknown(self, query: str) -> UnknownWordError:
+    def unknown(self, query: str, advice: str = "") -> UnknownWordError:
         """The error for a query that has no vector."""
         forms = self.forms(query)
-        if tagged := self.tagged(query):
+        if self.find(query) is not None:
+            detail = ": its vector is all zeros, which stands for a missing word. Try another word."
+        elif tagged := self.tagged(query):
             detail = f". With a tag it is: {', '.join(map(quoted, tagged))}."
         elif not forms:
             detail = ": the model's preprocessing leaves nothing of it. Try another word."
@@ -153,7 +155,7 @@ class Lookup:
             detail = f". Near spellings: {', '.join(map(quoted, near))}."
         else:
             detail = ", and no word is spelled like it. Try another word."
-        return UnknownWordError(f"{quoted(query)} is not in the vocabulary{detail}")
+        return UnknownWordError(f"{quoted(query)} is not in the vocabulary{detail}{advice}")
 
     def tagged(self, query: str, n: int = 5) -> list[str]:
         """Entries that are the query with a part of speech or a language, whatever their case."""

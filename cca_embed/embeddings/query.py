@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cca_embed.embeddings.lookup import Lookup, UnseenWordWarning
+from cca_embed.embeddings.lookup import Lookup, UnknownWordError, UnseenWordWarning
 from cca_embed.embeddings.subwords import Subwords
 from cca_embed.runtime.errors import InputError
 
@@ -24,6 +24,7 @@ class Query:
     matrix: np.ndarray
     subwords: Subwords | None
     unseen: Unseen
+    zero_rows: bool = False  # Whether a stored row of zeros counts as a vector.
     made_up: list[str] = field(default_factory=list)
 
     def __enter__(self) -> Self:
@@ -38,7 +39,8 @@ class Query:
         forms = self.lookup.forms(word)
         if len(forms) != 1:
             return None
-        if (row := self.lookup.rows.get(forms[0])) is not None:
+        row = self.lookup.rows.get(forms[0])
+        if row is not None and (self.zero_rows or self.matrix[row].any()):
             return self.matrix[row].copy()
         if self.subwords is None or self.unseen == "refuse":
             return None
@@ -55,8 +57,14 @@ class Query:
             elif (vector := self.vector(term)) is not None:
                 found.append(vector)
             else:
-                raise self.lookup.unknown(term)
+                raise self._unknown(term)
         return np.array(found, self.matrix.dtype).reshape(-1, self.matrix.shape[1])
+
+    def _unknown(self, word: str) -> UnknownWordError:
+        forms = self.lookup.forms(word)
+        if self.subwords and len(forms) == 1 and self.subwords.vector(forms[0]) is not None:
+            return self.lookup.unknown(word, " `from_spelling=True` builds a vector for it.")
+        return self.lookup.unknown(word)
 
     def _checked(self, vector: np.ndarray) -> np.ndarray:
         dim = self.matrix.shape[1]
@@ -71,7 +79,9 @@ class Query:
     def table(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The vectors of preprocessed words, and which of them have one. The others get zeros."""
         rows = np.array([self.lookup.rows.get(word, -1) for word in words], int)
-        table, found, absent = self.matrix[rows], rows >= 0, np.flatnonzero(rows < 0)
+        table = self.matrix[rows]
+        found = (rows >= 0) & table.any(axis=1)
+        absent = np.flatnonzero(~found)
         table[absent] = 0
         if self.subwords is not None and self.unseen != "refuse":
             table[absent] = spelled = self.subwords.vectors([words[i] for i in absent])

@@ -130,3 +130,11 @@ def test_the_thread_count_and_the_seed_do_not_change_the_vectors():
         with use_threads(threads):
             found.append(align(*two_views(0.3), PAIRS[:99], random_state=threads).source.vectors)
     assert found[0].tobytes() == found[1].tobytes()
+
+
+def test_words_with_zero_rows_are_not_paired():
+    words, vectors = [f"w{i}" for i in range(100)], np.random.default_rng(0).normal(size=(100, 6))
+    early, late = vectors.copy(), vectors[:, ::-1].copy()
+    early[:20], late[90:] = 0, 0
+    result = align(Embeddings(words, early), Embeddings(words, late))
+    assert (result.n_pairs, result.precision()) == (70, 1)

@@ -16,16 +16,15 @@ MODEL = Embeddings(
     subwords=Subwords(WORDS, np.arange(4, 0, -1), VECTORS),
     contexts=ContextProjections(VECTORS[None], np.float32([[1, 0, 1]]), np.array([0])),
 )
-RAISING = {
-    "item": lambda e, word: e[word],
-    "items": lambda e, word: e[["war", word]],
-    "similarity": lambda e, word: e.similarity(word, "war"),
-    "n_similarity": lambda e, word: e.n_similarity(["peace"], ["war", word]),
-    "most_similar": lambda e, word: e.most_similar(word),
-    "negative": lambda e, word: e.most_similar("war", negative=[word]),
-    "analogy": lambda e, word: e.analogy("war", "peace", word),
-    "doesnt_match": lambda e, word: e.doesnt_match(["war", "peace", word]),
+ABOUT_THE_CORPUS = {
+    "similarity": lambda e, word, **asked: e.similarity(word, "war", **asked),
+    "n_similarity": lambda e, word, **asked: e.n_similarity(["peace"], ["war", word], **asked),
+    "most_similar": lambda e, word, **asked: e.most_similar(word, **asked),
+    "negative": lambda e, word, **asked: e.most_similar("war", negative=[word], **asked),
+    "analogy": lambda e, word, **asked: e.analogy("war", "peace", word, **asked),
+    "doesnt_match": lambda e, word, **asked: e.doesnt_match(["war", "peace", word], **asked),
 }
+RAISING = {"item": lambda e, word: e[word], "items": lambda e, word: e[["war", word]]}
 FORGIVING = {
     "get": lambda e, word: e.get(word),
     "documents": lambda e, word: e.embed_documents([f"war {word}", word]),
@@ -33,8 +32,32 @@ FORGIVING = {
 }
 
 
+@pytest.mark.parametrize("query", ABOUT_THE_CORPUS.values(), ids=ABOUT_THE_CORPUS)
+def test_a_query_about_the_corpus_refuses_a_word_that_it_lacks(query):
+    with pytest.raises(UnknownWordError, match=r"Near spellings: 'security'\. `from_spelling"):
+        query(MODEL, "securty")
+    spelled = Embeddings([*WORDS, "securty"], [*VECTORS, MODEL.lenient()["securty"]])
+    asked = query(MODEL, "securty", from_spelling=True)
+    assert asked == query(MODEL.lenient(), "securty")
+    assert np.ravel(asked)[0] == np.ravel(query(spelled, "securty"))[0]
+
+
+@pytest.mark.parametrize("query", ABOUT_THE_CORPUS.values(), ids=ABOUT_THE_CORPUS)
+def test_a_zero_row_is_a_missing_word(query):
+    padded = Embeddings(["absent", *WORDS], np.vstack([np.zeros(3, "f4"), VECTORS]))
+    with pytest.raises(UnknownWordError, match="all zeros"):
+        query(padded, "absent")
+    assert "absent" not in padded and "absent" not in str(query(padded, "army"))
+    assert np.array_equal(padded.embed_documents(["war absent"])[0], padded["war"])
+
+
+def test_zero_rows_of_another_tools_file_are_left_out(tmp_path):
+    (tmp_path / "v.vec").write_text("3 2\nwar 1.0 0.5\nabsent 0.0 0.0\npeace 0.0 1.0\n")
+    assert Embeddings.load(tmp_path / "v.vec").words == ["war", "peace"]
+
+
 @pytest.mark.parametrize("name", RAISING | FORGIVING)
-def test_every_query_warns_once_at_the_callers_line(name):
+def test_building_a_vector_warns_once_at_the_callers_line(name):
     query = (RAISING | FORGIVING)[name]
     with pytest.warns(UnseenWordWarning, match=r"vocabulary: 'cybersecurity'\. ") as caught:
         query(MODEL, "cybersecurity")

@@ -1,6 +1,7 @@
 """Pair the words, test a map on pairs that it has not seen, and learn it again from all."""
 
 import warnings
+from itertools import compress
 
 import numpy as np
 
@@ -61,9 +62,7 @@ def align(
     1.0
     """
     check_choice("method", method, METHODS)
-    source, target = (
-        e if isinstance(e, Embeddings) else Embeddings.load(e) for e in (source, target)
-    )
+    source, target = _known_words(source), _known_words(target)
     if method == "procrustes" and source.dim > target.dim:
         raise InputError(
             f"No rotation takes {source.dim:,} dimensions into {target.dim:,}. "
@@ -93,6 +92,13 @@ def align(
             stacklevel=2,
         )
     return result
+
+
+def _known_words(model: Embeddings | StrPath) -> Embeddings:
+    """The model without its rows of zeros, which stand for words that it lacks."""
+    embeddings = model if isinstance(model, Embeddings) else Embeddings.load(model)
+    present = embeddings.vectors.any(axis=1)
+    return embeddings if present.all() else embeddings.subset(compress(embeddings.words, present))
 
 
 def _moved(

@@ -73,9 +73,12 @@ class Alignment(Result):
         with use_threads(None):
             return replace(self, frame=pair_table(self.source, self.target, pairs))
 
-    def translate(self, word: str, n: int = 10) -> list[tuple[str, float]]:
+    def translate(
+        self, word: str, n: int = 10, *, from_spelling: bool = False
+    ) -> list[tuple[str, float]]:
         """The ``n`` words of the target that are nearest to a word of the source, with cosines."""
-        return self.target.most_similar(self.source.strict()[word], n)
+        source = self.source.lenient() if from_spelling else self.source.strict()
+        return self.target.most_similar(source[word], n)
 
     def summary(self) -> str:
         grown = f" and {self.n_grown:,} mutual nearest neighbours" if self.n_grown else ""

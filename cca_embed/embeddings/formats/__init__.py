@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from cca_embed.embeddings.contents import Contents
+from cca_embed.embeddings.lookup import quoted
 from cca_embed.runtime.archive import open_archive
 from cca_embed.runtime.checks import check_choice
-from cca_embed.runtime.errors import InputError
+from cca_embed.runtime.errors import InputError, log
 from cca_embed.runtime.files import StrPath, check_writable, write_together
 
 SUFFIXES = {
@@ -122,4 +123,11 @@ def read(path: StrPath, encoding: str | None = None) -> tuple[str, Contents]:
             return layout.format, model.read(path)
         readers = {"word2vec-binary": binary.read, "projector": projector.read, "table": table.read}
         words, vectors = readers.get(layout.format, text.read)(source, layout)
-    return layout.format, Contents(words, vectors)
+    contents, present = Contents(words, vectors), vectors.any(axis=1)
+    if not present.any():
+        raise InputError(f"Every vector in {path} is all zeros. Train or export them again.")
+    if not present.all():
+        missing = f"{(~present).sum():,} words of {path}, such as {quoted(words[present.argmin()])}"
+        log.info("Left out %s, whose vectors are all zeros.", missing)
+        contents = contents.take(present.nonzero()[0])
+    return layout.format, contents

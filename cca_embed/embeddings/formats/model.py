@@ -13,7 +13,7 @@ from cca_embed.runtime.files import StrPath
 
 
 def write(model: Contents, path: StrPath) -> None:
-    """Save everything that a model consists of, in the lowest format version that can hold it."""
+    """Save everything that a model consists of."""
     subwords = model.subwords
     header = {
         "n_words": len(model.words),
@@ -25,9 +25,7 @@ def write(model: Contents, path: StrPath) -> None:
     }
     maps = () if subwords is None else subwords.maps
     added = {"subword_maps": [{"normalize": move.normalize} for move in maps]} if maps else {}
-    stems = subwords is not None and subwords.stem_weight != 1
-    plain = not (maps or stems or model.phrases) and model.metadata.get("unit", "line") == "line"
-    save_archive(path, "model", header | added, _arrays(model), version=1 if plain else 2)
+    save_archive(path, "model", header | added, _arrays(model))
 
 
 def _arrays(model: Contents) -> Iterator[tuple[str, np.ndarray]]:
