@@ -15,9 +15,9 @@ n_seeds = 3  # runs in each cell of the live grid
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 
 from cca_embed import OSCCA
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.evaluation import summarize, sweep
 

@@ -14,10 +14,10 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import HEADINGS, glue, load_corpus, show, table
 from scipy.stats import spearmanr
 
 from cca_embed import CBOW, OSCCA, PCA, TSCCA
+from cca_embed.chapters import HEADINGS, glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.evaluation import evaluate, load_benchmark, similarity, summarize
 

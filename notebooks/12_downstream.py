@@ -19,9 +19,9 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 
 from cca_embed import OSCCA, PCA, TSCCA
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.evaluation.downstream import Configurations, Sentence, metrics, small_sample_curve
 

@@ -20,9 +20,9 @@ n_components = 50
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 
 from cca_embed import SmoothedCCA
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 
 text = load_corpus(corpus, min_words=1000)
