@@ -20,9 +20,9 @@ power_iterations = 4
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, literal, load_corpus, show, table
 
 from cca_embed import SmoothedCCA
+from cca_embed.chapters import glue, literal, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.text import tokenize
 
