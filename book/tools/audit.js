@@ -27,7 +27,7 @@ async () => {
     if (!image.alt || /\.png$/.test(image.alt)) faults.push(`no description: ${image.src}`);
   }
 
-  // Wide tables, code and equations may scroll in a box of their own. Nothing else may stick out.
+  // Wide tables and code may scroll in a box of their own. Nothing else may stick out.
   const width = document.documentElement.clientWidth;
   const scrolls = (node) => /auto|scroll/.test(getComputedStyle(node).overflowX);
   const sticksOut = (node) => {
@@ -44,6 +44,12 @@ async () => {
     if (hides && node.checkVisibility() && !node.cue?.checkVisibility()) {
       faults.push(`scrolls with no cue at ${width} pixels: ${excerpt(node)}`);
     }
+  }
+  for (const node of all("div.math > mjx-container")) {
+    if (node.scrollWidth > node.clientWidth + 1) faults.push(`an equation is cut at ${width} pixels: ${excerpt(node)}`);
+  }
+  for (const cell of all(".book-table :is(th, td)")) {
+    if (cell.scrollWidth > cell.clientWidth + 2) faults.push(`a cell prints over the next at ${width} pixels: ${excerpt(cell)}`);
   }
   if (document.documentElement.scrollWidth > width + 1) {
     faults.push(`the page scrolls sideways at ${width} pixels`);

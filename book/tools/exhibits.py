@@ -16,8 +16,6 @@ from nbformat import NotebookNode
 
 from book.tools import BookError
 
-SMALLEST_SCALE = 0.85  # of a figure on a phone, where the rest of it is a swipe away
-
 _CAPTION = re.compile(r'(<div class="book-caption[^>]*>)(.*?)</div>', re.DOTALL)
 _LINK = re.compile(r"\[([^\]]+)\]\(((?:\.\./)+notebooks/(\w+))\.ipynb#([\w-]+)\)")
 
@@ -34,7 +32,7 @@ class Exhibit(NamedTuple):
 
 
 def number(notebook: NotebookNode, chapter: int, images: Path) -> list[Exhibit]:
-    """Label what ``common.table`` and ``common.show`` displayed. Figures move to ``images``."""
+    """Label what ``table`` and ``show`` displayed. Figures move to ``images``."""
     exhibits, counts = [], Counter[str]()
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])
@@ -60,9 +58,9 @@ def _image(output: NotebookNode, alt: str, path: Path) -> str:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(base64.b64decode(output.data["image/png"]))
     width = output.metadata["image/png"]["width"]
-    size = f'width="{width}" style="min-width: {SMALLEST_SCALE * width:.0f}px"'
-    image = f'<img src="../_static/{path.parent.name}/{path.name}" alt="{alt}" {size}>'
-    return f'<div class="book-figure" tabindex="0">{image}</div>'
+    address = f"../_static/{path.parent.name}/{path.name}"
+    image = f'<img src="{address}" alt="{alt}" width="{width}">'
+    return f'<a class="book-figure" href="{address}" title="Open at full size">{image}</a>'
 
 
 def link(page: str, exhibits: Mapping[str, Sequence[Exhibit]], *, strict: bool = True) -> str:

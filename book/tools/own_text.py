@@ -21,10 +21,12 @@ class _Parser(argparse.ArgumentParser):
 def describe(path: str | None, flags: str) -> OwnText | None:
     """From a path and the reading flags of ``cca-embed train``, in one string."""
     parser = _Parser("OPTIONS", argument_default=argparse.SUPPRESS, add_help=False)
-    for flag in ("--unit", "--text-field", "--encoding"):
+    for flag in ("--unit", "--text-field", "--encoding", "--name-fields"):
         parser.add_argument(flag)
     parser.add_argument("--where", action="append", metavar="CONDITION")
     parser.add_argument("--dedupe", action="store_true")
+    parser.add_argument("--keep-repeats", action="store_true")
+    parser.add_argument("--metadata", type=_absolute, metavar="TABLE")
     parser.add_argument("--phrases", action="store_true")
     parser.add_argument("--phrase-list", type=_absolute, metavar="FILE")
     try:

@@ -11,7 +11,7 @@ import nbformat
 from hatchling.builders.sdist import SdistBuilder
 from nbformat import NotebookNode
 
-from book.tools import ROOT, BookError, exhibits
+from book.tools import ROOT, BookError, commands, exhibits, search
 from book.tools.standalone import standalone
 
 _SOLUTION = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide the solution"}
@@ -33,10 +33,13 @@ def render(
     for path in (source / "book").rglob("*.md"):
         page = path.relative_to(source).with_suffix("").as_posix()
         text = bare.get(page) or path.read_text("utf-8")
+        if commands.PLACE in text:
+            text = text.replace(commands.PLACE, commands.reference())
         path.write_text(exhibits.link(text, shown, strict=not (bare or own_text)), "utf-8")
     html = _run_sphinx(folder, strict=not bare)
     for name, notebook in notebooks.items():
         nbformat.write(standalone(notebook), html / "_sources" / "notebooks" / f"{name}.ipynb")
+    search.install(html)
     return html
 
 

@@ -1,17 +1,24 @@
 """What readers do with the built book, in Chromium. Run by ``make browser-test``."""
 
 import inspect
+import os
 import re
 import shlex
+import subprocess
+import sys
 import tarfile
+from pathlib import Path
 
 import nbformat
 import papermill
 import pytest
+import typer
 
 import cca_embed
 from book.tools import ROOT, chapters
 from book.tools.browser import DESKTOP, PHONE
+from cca_embed.cli import main
+from cca_embed.cli.app import app
 from cca_embed.models import METHODS
 
 HTML = ROOT / "_build" / "html"
@@ -51,7 +58,7 @@ def test_a_copied_example_runs(visit):
 
 
 def test_a_downloaded_chapter_runs_where_it_is_saved(visit, tmp_path):
-    page = visit("notebooks/14_exact_cca")  # it has two helpers, and quotes recorded tables
+    page = visit("notebooks/14_exact_cca")  # it quotes recorded tables
     address = page.locator("a.btn-download-source-button").get_attribute("href")
     saved = tmp_path / "chapter.ipynb"
     saved.write_bytes((HTML / "notebooks" / address).read_bytes())
@@ -87,7 +94,7 @@ def test_a_verdict_leads_to_its_evidence(visit):
     assert page.locator(":target .book-caption").inner_text().startswith(f"{label}. ")
 
 
-def test_on_a_phone_row_names_stay_in_view_and_figures_stay_large(visit):
+def test_on_a_phone_row_names_stay_in_view_and_figures_are_whole(visit):
     page = visit("notebooks/11_evaluation", PHONE)
     box = page.locator(".book-exhibit", has_text="every model").locator(".book-pinned")
     name, value = box.locator("tbody th").first, box.locator("tbody td").first
@@ -95,8 +102,57 @@ def test_on_a_phone_row_names_stay_in_view_and_figures_stay_large(visit):
     box.evaluate("box => box.scrollLeft = 150")
     assert name.bounding_box()["x"] == pytest.approx(before[0], abs=2)
     assert value.bounding_box()["x"] < before[1] - 100
-    image = page.locator(".book-figure img").first
-    assert image.bounding_box()["width"] >= 0.8 * int(image.get_attribute("width"))
+    for image in page.locator(".book-figure img").all():
+        box = image.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= PHONE["width"]
+    image.click()
+    page.wait_for_url("**/figures/*.png")
+
+
+def found(page, query):
+    """The addresses and excerpts of a search's results."""
+    page.evaluate("query => showResults(query)", query)
+    script = "items => items.map(item => [item.querySelector('a').href, item.innerText])"
+    return page.locator("#search-results li").evaluate_all(script)
+
+
+def test_a_search_for_a_flag_leads_to_the_manual(visit):
+    page = visit("book/introduction")
+    page.goto(f"{(HTML / 'search.html').as_uri()}?q=--by")
+    assert "manual/comparing.html" in page.locator("#search-results a").first.get_attribute("href")
+    commands = typer.main.get_command(app).commands.values()
+    flags = {flag for command in commands for one in command.params for flag in one.opts}
+    for flag in sorted(flag for flag in flags if flag.startswith("--")):
+        address, excerpt = found(page, flag)[0]
+        assert "/manual/" in address and flag in excerpt, flag
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("train {folder}/missing.txt -o {folder}/m.npz", "corpora"),
+        ("train {folder}/a.csv --where yaer>3 -o {folder}/m.npz", "corpora"),
+        ("train {folder}/a.csv --method oscca --no-subwords -o {folder}/m.npz", "training"),
+        ("compare {folder}/a.csv --by year", "comparing"),
+    ],
+)
+def test_a_pasted_error_leads_to_its_page(visit, tmp_path, capsys, line, name):
+    (tmp_path / "a.csv").write_text("year,text\n1990,red roses\n1990,blue violets\n")
+    assert main(line.format(folder=tmp_path).split()) == 1
+    error = capsys.readouterr().err.rpartition("Error: ")[2]
+    assert f"/manual/{name}.html" in found(visit("search"), error)[0][0], error
+
+
+def test_the_front_pages_commands_run_in_an_empty_folder(visit, tmp_path):
+    page = visit("book/introduction")
+    lines = copied(page, page.locator(".highlight-console").first).splitlines()
+    script = " && ".join(line for line in lines if line.startswith("cca-embed"))
+    path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    done = subprocess.run(
+        script, shell=True, cwd=tmp_path, env=os.environ | path, capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert b"river" in done.stdout
 
 
 def test_the_drawer_closes_once_a_section_is_chosen(visit):
@@ -113,7 +169,7 @@ def test_the_quick_start_offers_the_source(visit):
     assert "pip install" in page.locator("article .highlight-console").first.inner_text()
     with tarfile.open(HTML / "notebooks" / page.locator("a.download").get_attribute("href")) as tar:
         names = {name.partition("/")[2] for name in tar.getnames()}
-    assert {"Makefile", "pyproject.toml", "notebooks/common.py", "cca_embed/__init__.py"} <= names
+    assert {"Makefile", "pyproject.toml", "_toc.yml", "cca_embed/__init__.py"} <= names
     assert not any(name.startswith((".venv", "_build", "data/cache")) for name in names)
 
 

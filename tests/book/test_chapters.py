@@ -1,7 +1,10 @@
 """The tracked chapters keep to the book's form, and their two files agree."""
 
 import ast
+import os
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -54,6 +57,34 @@ def test_stored_outputs_name_no_local_path(script):
             text = output.get("text") or output.data.get("text/plain", "")
             assert not re.search(r"site-packages|(?<![\w.])/(tmp|home|root|Users)/", text)
             assert str(ROOT) not in text
+
+
+def shown_code(script):
+    """The blocks that a reader can copy from the page, folded ones included."""
+    cells = [cell for cell in chapters.read(script).cells if cell.cell_type == "code"]
+    return "\n".join(c.source for c in cells if "remove-cell" not in c.metadata.get("tags", []))
+
+
+@each_chapter
+def test_the_shown_blocks_need_no_hidden_one_and_no_file_beside_them(script):
+    code = shown_code(script)
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
+    done = subprocess.run(command, input=code, capture_output=True, text=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+    imported = set(re.findall(r"^(?:from|import) (\w+)", code, re.MULTILINE))
+    assert not imported & {"book", "study", *(path.stem for path in NOTEBOOKS.glob("*.py"))}
+
+
+def test_a_pasted_chapter_runs_without_a_notebook(tmp_path):
+    (script,) = chapters.find(["03"])
+    code = "import sys; sys.modules['IPython'] = None\n" + shown_code(script)
+    (tmp_path / "pasted.py").write_text(code, "utf-8")
+    quiet = os.environ | {"MPLBACKEND": "agg", "PYTHONUTF8": "1"}
+    done = subprocess.run(
+        [sys.executable, "pasted.py"], cwd=tmp_path, env=quiet, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"correlation" in done.stdout
 
 
 def test_contents_list_every_page_once():
