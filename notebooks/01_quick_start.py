@@ -27,7 +27,8 @@ queries = ["war", "music", "river", "three"]
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
+
+from cca_embed.chapters import glue, load_corpus, show, table
 
 text = load_corpus(corpus, min_words=2 * n_components)
 print(f"{len(text.lines):,} lines, with {text.n_tokens:,} tokens")
