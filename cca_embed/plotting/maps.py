@@ -32,6 +32,7 @@ def word_map(
     neighbors: int | None = None,
     projection: str = "mds",
     title: str | None = None,
+    from_spelling: bool = False,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw words in a plane, similar ones close together, with labels that do not overlap.
@@ -50,6 +51,8 @@ def word_map(
         Multidimensional scaling keeps cosine distances as well as a plane can. PCA is linear, so
         parallel differences between unit vectors stay parallel, but groups bunch up.
     title : str, optional
+    from_spelling : bool
+        Map a word that the corpus lacks by its spelling, instead of refusing it.
     ax : matplotlib Axes, optional
         Where to draw. Labels are fitted to its present size. By default a new figure is made,
         large enough for the labels and not managed by pyplot.
@@ -64,7 +67,7 @@ def word_map(
     from cca_embed.plotting.labels import add_labels, fonts_for
 
     check_choice("projection", projection, PROJECTIONS)
-    names, vectors, groups = _choose(embeddings, words, neighbors)
+    names, vectors, groups = _choose(embeddings, words, neighbors, from_spelling)
     n_chosen = max(groups) + 1
     points = project(vectors, projection)
     colours = [COLOURS[group % len(COLOURS) if len(names) > n_chosen else 0] for group in groups]
@@ -87,16 +90,17 @@ def word_map(
 
 
 def _choose(
-    embeddings: Embeddings, words: str | Iterable[str], neighbors: int | None
+    embeddings: Embeddings, words: str | Iterable[str], neighbors: int | None, from_spelling: bool
 ) -> tuple[list[str], np.ndarray, list[int]]:
     """Each point's label, vector and group. The chosen words come first, one to a group."""
     chosen: dict[str, np.ndarray] = {}
     for word in [words] if isinstance(words, str) else words:
         row = embeddings.index(word)
-        chosen[word if row is None else embeddings.words[row]] = embeddings[word]
+        (vector,) = embeddings._corpus_vectors([word], from_spelling)
+        chosen[word if row is None else embeddings.words[row]] = vector
     if not chosen:
         raise InputError("There are no words to map. Name at least one.")
-    embeddings = embeddings.lenient()  # an unseen word has had its one warning
+    embeddings = embeddings.lenient()  # Any unseen word that remains was asked for.
     if neighbors is None:
         neighbors = min(8, 50 // len(chosen))
     check_integer("neighbors", neighbors, 0)
