@@ -11,8 +11,8 @@ corpus = None  # a path to your own text for the live profile, or None for the e
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
 import pandas as pd
-from common import HEADINGS, glue, load_corpus, show, table
 
+from cca_embed.chapters import HEADINGS, glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 
 SIZES = ["wiki-4m", "wiki-40m"]
