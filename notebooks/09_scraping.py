@@ -28,8 +28,8 @@ from pathlib import Path
 import httpx
 import matplotlib.pyplot as plt
 import pandas as pd
-from common import glue, load_corpus, show, table
 
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.scrape import NewsSite, scrape
 
 with NewsSite() as site:
