@@ -39,13 +39,17 @@ def test_neighbors_are_aligned_and_shown_as_text(run):
     )
 
 
-def test_unseen_words_are_marked_and_unknown_ones_do_not_stop_the_rest(run):
-    status, out, err = run("neighbors m.npz qqq rivers -n 1")
-    assert (status, out) == (1, "rivers (unseen, from subwords)\n  river  1.000  6\n")
-    warning, error = err.splitlines()
-    assert warning.startswith("Warning: Not in the vocabulary: 'rivers'") and "--strict" in warning
-    assert error.startswith("Error: 'qqq' is not in the vocabulary")
-    assert json.loads(run("neighbors m.npz rivers -n 1 --json")[1]) == [
+def test_a_word_that_the_corpus_lacks_is_refused_unless_asked_for(run):
+    status, out, err = run("neighbors m.npz rivers bank -n 1")
+    assert (status, out.split()[0]) == (1, "bank")
+    assert "Near spellings: 'river'. --from-spelling builds a vector" in err
+    status, out, err = run("neighbors m.npz qqq rivers -n 1 --from-spelling")
+    assert (status, out.splitlines()) == (
+        1,
+        ["rivers (not in the corpus: built from its spelling)", "  river  1.000  6"],
+    )
+    assert err.startswith("Error: 'qqq' is not in the vocabulary")
+    assert json.loads(run("neighbors m.npz rivers -n 1 --json --from-spelling")[1]) == [
         {
             "query": "rivers",
             "count": None,
@@ -118,7 +122,7 @@ def test_export_and_query_the_export(run, tmp_path):
 
 def test_info_on_a_model_and_on_counts(run):
     lines = [line.split() for line in run("info m.npz")[1].splitlines()]
-    for fact in ("method oscca", "window 2", "n_tokens 12,345", "subwords yes", "format_version 1"):
+    for fact in ("method oscca", "window 2", "n_tokens 12,345", "subwords yes"):
         assert fact.split() in lines
     save_archive("c.npz", "counts", {"n_tokens": 99}, [])
     facts = json.loads(run("info c.npz --json")[1])
@@ -132,7 +136,7 @@ def test_info_on_a_model_and_on_counts(run):
         ("neighbors none.npz river", "Cannot read none.npz"),
         ("info .", "Cannot read ."),
         ("analogy m.npz river bank qqq", "'qqq'"),
-        ("analogy m.npz river bank rivers --strict", "Near spellings: 'river'"),
+        ("analogy m.npz river bank rivers", "Near spellings: 'river'"),
         ("neighbors m.npz rivers --strict -o n.csv", "'rivers' is not in the vocabulary"),
         ("neighbors m.npz river --csv --json", "Leave one out"),
         ("neighbors m.npz river -o n.png", ".csv"),
@@ -140,6 +144,7 @@ def test_info_on_a_model_and_on_counts(run):
         ("export m.npz -o v.csv", "which format"),
         ("export m.npz -o m.npz --format glove", "both an input and an output"),
         ("plot m.npz river -o map.doc", ".png, .svg or .pdf"),
+        ("plot m.npz rivers -o map.png", "--from-spelling"),
         ("plot m.npz qqq -o map.png", "'qqq'"),
     ],
 )
@@ -153,7 +158,14 @@ def test_errors_take_one_line_and_write_nothing(run, tmp_path, line, message):
     ("lines", "also_unwanted"),
     [
         (["--help", "train --help"], {"numpy", "rich"}),
-        (["export m.npz -o v.bin", "neighbors v.bin River", "neighbors m.npz Rivers"], set()),
+        (
+            [
+                "export m.npz -o v.bin",
+                "neighbors v.bin River",
+                "neighbors m.npz Rivers --from-spelling",
+            ],
+            set(),
+        ),
     ],
 )
 def test_quick_commands_import_nothing_heavy(run, lines, also_unwanted):

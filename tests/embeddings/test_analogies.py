@@ -46,8 +46,8 @@ def test_the_default_is_gensims():
     assert dict(embeddings.analogy("w1", "w2", "w3")) == pytest.approx(dict(theirs), abs=1e-5)
 
 
-def test_candidates_may_run_out_and_zero_vectors_give_no_nan():
-    rows, scores = solve_analogies(np.zeros((4, 2)), [[0, 1, 2]], n=2)
+def test_candidates_may_run_out_and_a_zero_row_is_no_answer():
+    rows, scores = solve_analogies(np.diag([1.0, 1, 1, 1, 0]), [[0, 1, 2]], n=2)
     assert rows.tolist() == [[3, -1]] and scores.tolist() == [[0, -np.inf]]
     assert Embeddings(list("abc"), np.eye(3)).analogy("a", "b", "c") == []
     assert solve_analogies(VECTORS, [])[0].shape == (0, 1)

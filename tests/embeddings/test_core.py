@@ -41,12 +41,10 @@ def test_neighbours_match_gensim():
     assert keyed.get_vecattr("w1", "count") == 299
 
 
-def test_a_zero_vector_has_cosine_zero_and_ties_go_to_the_frequent_word():
-    assert small().most_similar("alone", 3) == [("river", 0), ("stream", 0), ("café", 0)]
+def test_a_zero_row_is_no_neighbour():
     assert small().most_similar("river", 99) == [
         ("stream", pytest.approx(0.8)),
         ("bank", 0),
-        ("alone", 0),
         ("café", -1),
     ]
     assert small().most_similar([0, 5], 1) == [("bank", 1)]
@@ -123,7 +121,7 @@ def test_a_used_object_survives_pickling_as_joblib_needs():
         (lambda: Embeddings(["a", "b"], [[1], [np.nan]]), "'b' holds NaN"),
         (lambda: Embeddings(["a"], [[1]], frequencies=[1, 2]), "one for each word"),
         (lambda: small().most_similar("river", 0), "at least 1"),
-        (lambda: small().most_similar([1, 2, 3]), "2 finite numbers"),
+        (lambda: small().most_similar([1.0, 2.0, 3.0]), "2 finite numbers"),
         (lambda: small().most_similar([]), "query is empty"),
         (lambda: small().doesnt_match(["river", "bank"]), "fewer than three"),
         (lambda: Embeddings(["a"], [[1]]).most_similar("a", min_count=2), "without counts"),

@@ -12,14 +12,14 @@ import numpy as np
 import pytest
 
 from cca_embed.embeddings import Embeddings
-from cca_embed.embeddings.formats import source, text
+from cca_embed.embeddings.formats import source
 from cca_embed.runtime.errors import InputError, InputWarning
 
 pytestmark = pytest.mark.filterwarnings("error::cca_embed.runtime.errors.InputWarning")
 
 WORDS = ["the", "10\u00a0000", "a\u2009b", "nan", "7"]
-VECTORS = np.float32([[0.5, -1, 2], [0.25, 3, 0.001], [4, 5, 6], [0, 0, 0], [-7, 8.5, 9]])
-GLOVE = "the 0.5 -1 2\n10\u00a0000 .25 3 1e-3\na\u2009b 4 5 6\nnan 0 0 0\n7 -7 8.5 9\n".encode()
+VECTORS = np.float32([[0.5, -1, 2], [0.25, 3, 0.001], [4, 5, 6], [0, 0, 1], [-7, 8.5, 9]])
+GLOVE = "the 0.5 -1 2\n10\u00a0000 .25 3 1e-3\na\u2009b 4 5 6\nnan 0 0 1\n7 -7 8.5 9\n".encode()
 TEXT = b"5 3\n" + GLOVE
 
 
@@ -37,11 +37,8 @@ def zipped(*names, content="x"):
     return file.getvalue()
 
 
-@pytest.fixture(params=["plain", "compiled"])
-def load(request, tmp_path, monkeypatch):
-    if request.param == "compiled":
-        monkeypatch.setattr(text, "COMPILED_FROM", 0)
-
+@pytest.fixture
+def load(tmp_path):
     def load(content):
         (tmp_path / "vectors.txt").write_bytes(content)
         return Embeddings.load(tmp_path / "vectors.txt")

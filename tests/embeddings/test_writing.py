@@ -47,6 +47,13 @@ def test_bytes_ignore_threads_and_blocks(tmp_path, suffix, monkeypatch):
     assert (tmp_path / f"a{suffix}").read_bytes() == (tmp_path / f"b{suffix}").read_bytes()
 
 
+def test_text_gives_back_any_float32_exactly(tmp_path):
+    numbers = np.random.default_rng(0).integers(2**32, size=20_000, dtype="u4").view("f4")
+    vectors = np.where(np.isfinite(numbers), numbers, 1).reshape(-1, 20)
+    Embeddings([f"w{i}" for i in range(len(vectors))], vectors).save(tmp_path / "v.vec")
+    assert np.array_equal(Embeddings.load(tmp_path / "v.vec").vectors, vectors)
+
+
 def test_projector_files_are_plain_and_hold_no_formula(tmp_path):
     words = ["new york", "=SUM(A1)", "-1.5", "-", "@home", "-2+3"]
     Embeddings(words, VECTORS[:6]).save(tmp_path / "v.tsv")

@@ -1,11 +1,12 @@
 """word2vec binary: a header line, then each word, a space and little-endian float32 numbers."""
 
 import re
+from itertools import chain
 
 import numpy as np
 
 from cca_embed.embeddings.contents import Contents
-from cca_embed.embeddings.formats.rows import Rows, as_float32, blocks, check_words
+from cca_embed.embeddings.formats.rows import Rows, check_words, float32_blocks
 from cca_embed.embeddings.formats.source import Layout, Source
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath, atomic_write
@@ -22,12 +23,8 @@ def write(model: Contents, path: StrPath) -> None:
     check_words(words)
     with atomic_write(path) as file:
         file.write(b"%d %d\n" % vectors.shape)
-        for block in blocks(vectors):
-            numbers = as_float32(vectors[block]).astype("<f4", copy=False)
-            rows = zip(words[block], numbers, strict=True)
-            file.write(
-                b"".join([b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in rows])
-            )
+        for word, row in zip(words, chain.from_iterable(float32_blocks(vectors)), strict=True):
+            file.write(b"%b %b\n" % (word.encode(), row.astype("<f4", copy=False).tobytes()))
 
 
 def read(source: Source, layout: Layout) -> tuple[list[str], np.ndarray]:

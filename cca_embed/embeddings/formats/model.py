@@ -10,6 +10,7 @@ from cca_embed.embeddings.subwords import Subwords
 from cca_embed.runtime.archive import Archive, open_archive, pack_words, save_archive, unpack_words
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
+from cca_embed.text.preprocess import migrate_scheme
 
 
 def write(model: Contents, path: StrPath) -> None:
@@ -52,11 +53,14 @@ def read(path: StrPath) -> Contents:
         if vectors.shape != (len(words), header["dim"]) or vectors.dtype.kind != "f":
             raise ValueError("its vectors do not match its words")
         frequencies = archive["frequencies"] if "frequencies" in archive else None  # noqa: SIM401
+        preprocess = header["preprocess"]
+        if header["format_version"] < 3:  # The named schemes had fewer steps then.
+            preprocess = migrate_scheme(preprocess)
         return Contents(
             words,
             vectors,
             frequencies,
-            header["preprocess"],
+            preprocess,
             tuple(unpack_words(archive["phrases"])) if "phrases" in archive else (),
             dict(header["metadata"]),
             None if header["subwords"] is None else _subwords(archive, words, frequencies),

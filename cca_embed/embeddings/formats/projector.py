@@ -11,7 +11,7 @@ from cca_embed.embeddings.contents import Contents
 from cca_embed.embeddings.formats.detect import find_labels, labels_path
 from cca_embed.embeddings.formats.rows import check_words
 from cca_embed.embeddings.formats.source import Layout, Source, open_source
-from cca_embed.embeddings.formats.text import read_lines, write_lines
+from cca_embed.embeddings.formats.text import number_lines, read_lines
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.runtime.files import StrPath, atomic_write
 
@@ -26,7 +26,7 @@ def write(model: Contents, path: StrPath) -> None:
     with atomic_write(labels_path(path)) as labels, atomic_write(path) as file:
         for word in map(str.encode, model.words):
             labels.write(b"'%b\n" % word if _NEEDS_GUARD.match(word) else b"%b\n" % word)
-        write_lines(file, model.vectors, lambda row: b"", "\t")
+        file.writelines(line + b"\n" for line in number_lines(model.vectors, b"\t"))
     log.info("The Projector's labels are in %s.", labels_path(path))
 
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -19,9 +19,10 @@ _MINUS = "\N{MINUS SIGN}".encode()
 _NUMBER = re.compile(rb"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
-def blocks(vectors: np.ndarray) -> list[slice]:
-    """The runs of rows that are written at a time."""
-    return slices(len(vectors), max(1, NUMBERS_IN_A_BLOCK // vectors.shape[1]))
+def float32_blocks(vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the rows in blocks, so that writing needs no second copy of them all."""
+    for rows in slices(len(vectors), max(1, NUMBERS_IN_A_BLOCK // vectors.shape[1])):
+        yield as_float32(vectors[rows])
 
 
 def as_float32(block: np.ndarray) -> np.ndarray:
