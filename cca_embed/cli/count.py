@@ -9,7 +9,7 @@ import typer
 
 from cca_embed.cli import options
 from cca_embed.cli.console import tell
-from cca_embed.cli.counts_options import bequest
+from cca_embed.cli.counts_options import recorded_parameters
 from cca_embed.cli.guard import protect
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import check_writable
@@ -38,14 +38,14 @@ def count(training: options.Training, output: Output) -> None:
     Every word is kept. --min-count and --max-vocab are only recorded, for train to apply.
     """
     from cca_embed.cluster.connection import connect
-    from cca_embed.models.counted import CountModel
+    from cca_embed.models.base import CountModel
 
     model = training.model
     _check(output, model.memory)
     protect([output], training.files)
     if not isinstance(model, CountModel):
         raise InputError(f"{model.method} needs the text itself, not counts. Train it on the text.")
-    chosen = bequest(model, training.given)
+    chosen = recorded_parameters(model, training.given)
     with training.limits(), ExitStack() as stack:
         if scheduler := model.get_params().get("scheduler"):
             # The connection stays open while the blocks stream from the workers to the file.

@@ -12,15 +12,15 @@ if TYPE_CHECKING:
 _FOR_ANY_METHOD = ("window", "min_count", "max_vocab")
 
 
-def bequest(model: "EmbeddingModel", given: Collection[str]) -> dict[str, object]:
+def recorded_parameters(model: "EmbeddingModel", given: Collection[str]) -> dict[str, object]:
     """The parameters to record: those ``given``, and any that are not the method's defaults."""
-    from cca_embed.models.base import CIRCUMSTANCES
+    from cca_embed.models.base import UNSAVED_PARAMS
 
     usual = type(model)().get_params()
     return {
         name: value
         for name, value in model.get_params().items()
-        if (value != usual[name] or name in given) and name not in (*CIRCUMSTANCES, "preprocess")
+        if (value != usual[name] or name in given) and name not in UNSAVED_PARAMS
     }
 
 
@@ -29,8 +29,7 @@ def inherit(
 ) -> tuple[str | None, dict[str, object]]:
     """The method, and the parameters that a counts file among the inputs has for it."""
     from cca_embed.counts.counts import is_counts_file
-    from cca_embed.models.base import CIRCUMSTANCES
-    from cca_embed.models.counted import CountModel
+    from cca_embed.models.base import UNSAVED_PARAMS, CountModel
     from cca_embed.runtime.archive import open_archive
     from cca_embed.text.preprocess import get_preprocessor
 
@@ -55,7 +54,7 @@ def inherit(
             )
     counted_for = recorded.pop("method", None)
     if method in (None, counted_for):
-        return counted_for, {n: value for n, value in recorded.items() if n not in CIRCUMSTANCES}
+        return counted_for, {n: value for n, value in recorded.items() if n not in UNSAVED_PARAMS}
     if not issubclass(model_class(str(method)), CountModel):
         raise InputError(f"{method} needs the text itself, not counts. Train it on the text.")
     return method, {name: recorded[name] for name in _FOR_ANY_METHOD if name in recorded}

@@ -133,10 +133,9 @@ class Training:
     @contextmanager
     def limits(self) -> Iterator[None]:
         """Hold other work than the model's to ``--threads`` and ``--memory`` too."""
-        from cca_embed.runtime.memory import use_memory
-        from cca_embed.runtime.threads import use_threads
+        from cca_embed.runtime.threads import use_limits
 
-        with use_threads(self.model.n_jobs), use_memory(self.model.memory):
+        with use_limits(self.model.n_jobs, self.model.memory):
             yield
 
 

@@ -32,7 +32,7 @@ def train(
 
     protect(files_of(output, check_output(output)), training.files)
     model = training.model
-    embeddings = model._fit_once(training.source).embeddings_
+    embeddings = model.fit(training.source, keep_text=False).embeddings_
     with training.limits():
         embeddings.save(output)
     read = f"{embeddings.metadata['n_tokens']:,} tokens"

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from cca_embed import __version__
 from cca_embed.runtime.errors import InputError, import_extra
@@ -15,6 +15,8 @@ from cca_embed.runtime.threads import thread_count
 if TYPE_CHECKING:
     from distributed import Client, Future, LocalCluster
 
+Scheduler: TypeAlias = "str | Client | None"
+
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
 # A terminal sends Ctrl-C to the workers too. They wait to be closed, and so print no traceback.
@@ -22,8 +24,11 @@ _IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN
 
 
 @contextmanager
-def connect(scheduler: "str | Client") -> Iterator["Client"]:
-    """A client for an address or ``"local"``, closed afterwards. A client passes through."""
+def connect(scheduler: Scheduler) -> Iterator["Client | None"]:
+    """A client for an address or ``"local"``, closed afterwards. A client or ``None`` passes."""
+    if scheduler is None:
+        yield None
+        return
     distributed = import_extra("distributed", "cluster")
     with ExitStack() as stack:
         if isinstance(scheduler, distributed.Client):

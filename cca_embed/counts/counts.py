@@ -33,6 +33,11 @@ def row_bounds(frequencies: np.ndarray, context: Context) -> np.ndarray:
     return cut(entries + np.minimum(frequencies, _BAND_COST // 16), _BAND_COST)
 
 
+def most_entries(frequencies: np.ndarray, offsets: int) -> int:
+    """A bound on the non-zero counts of a channel that looks at this many places."""
+    return int(np.minimum(frequencies * offsets, len(frequencies)).sum())
+
+
 def is_counts_file(source: object) -> bool:
     """Whether ``source`` is the path of one of this package's archives, whatever it is called."""
     if not isinstance(source, str | os.PathLike) or not os.path.isfile(source):  # noqa: PTH113
@@ -94,6 +99,13 @@ class Counts:
         """Whether this process holds the counts, and not a cluster."""
         return type(self.matrices[0]) is RowBlocks
 
+    def fetched(self) -> "Counts":
+        """The same counts, held by this process."""
+        if self.is_local:
+            return self
+        local = [RowBlocks.store(m.bounds, m.shape[1], m.blocks()) for m in self.matrices]
+        return replace(self, matrices=local)
+
     def matrix(self, channel: Channel) -> RowBlocks:
         """The integer counts of one channel."""
         return self.matrices[self.context.channels.index(channel)]
@@ -142,11 +154,10 @@ class Counts:
             "preprocess": self.preprocess,
             "n_tokens": self.n_tokens,
             "n_words": len(self.words),
+            "unit": self.unit,
+            "phrases": self.phrases,
         }
-        # Version 1 has neither, and its readers would merge these counts with those of lines.
-        newer = self.unit != "line" or bool(self.phrases)
-        header |= {"unit": self.unit, "phrases": self.phrases} if newer else {}
-        save_archive(path, "counts", header, self._arrays(), version=2 if newer else 1)
+        save_archive(path, "counts", header, self._arrays())
 
     def _arrays(self) -> Iterator[tuple[str, np.ndarray]]:
         yield "words", pack_words(self.words)

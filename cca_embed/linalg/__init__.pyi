@@ -1,12 +1,11 @@
+import typing
+
 from .cca import CCA as CCA
 from .centred import centred_svd as centred_svd
-from .covariances import Covariances as Covariances
 from .dense import inverse_sqrt as inverse_sqrt
-from .iterative import iterative_cca as iterative_cca
-from .neural import neural_cca as neural_cca
 from .operators import as_operator as as_operator
-from .penalized import penalized_cca as penalized_cca
 from .svd import SVD as SVD
 from .svd import randomized_svd as randomized_svd
 from .svd import range_finder as range_finder
-from .trace_norm import total_correlation as total_correlation
+
+def __getattr__(name: str) -> typing.Any: ...

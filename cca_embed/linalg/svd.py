@@ -1,6 +1,5 @@
 """Randomized SVD (Halko, Martinsson and Tropp 2011; Algorithms 1 and 2 of Ruan 2022)."""
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,22 +20,17 @@ class SVD(NamedTuple):
     Vt: np.ndarray
 
 
-def subspaces(A: Operator, size: int, stops: Sequence[int], seed: int) -> Iterator[np.ndarray]:
-    """An orthonormal basis after each number of power iterations in ``stops``, which must rise.
-
-    A basis is valid until the next is asked for, and is the same whichever others are asked for.
-    """
-    with progress("Factorising", stops[-1] + 1) as advance:
+def subspace(A: Operator, size: int, power_iterations: int, seed: int) -> np.ndarray:
+    """An orthonormal basis of (A Aᵗ)^q A G, where G is Gaussian with ``size`` columns."""
+    with progress("Factorising", power_iterations + 1) as advance:
         Y = A.sketch(min(size, *A.shape), seed)
         if not np.isfinite(Y.sum()):
             raise InputError("The matrix holds NaN or infinite entries. Remove them first.")
-        for q in range(stops[-1]):
+        for _ in range(power_iterations):
             advance(1)
-            if q in stops:
-                yield dense.orthonormalize(Y.copy())
             Y = A.power_step(dense.orthonormalize(Y, rough=True))
         advance(1)
-    yield dense.orthonormalize(Y)
+    return dense.orthonormalize(Y)
 
 
 def left_vectors(A: Operator, Q: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,18 +45,6 @@ def left_vectors(A: Operator, Q: np.ndarray, k: int) -> tuple[np.ndarray, np.nda
     U = dense.matmul(Q, rotation[:, ::-1][:, : len(s)])
     dense.fix_signs(U)
     return U, s
-
-
-def subspace_svd(
-    A: Operator, k: int, size: int, stops: Sequence[int], seed: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The top ``k`` of U and s after each number of power iterations, by Algorithm 2."""
-    bases = subspaces(A, size, stops, seed)
-    for q in stops:
-        leading = left_vectors(A, next(bases), k)
-        if q == stops[-1]:
-            del bases  # the caller needs the room
-        yield leading
 
 
 def range_finder(
@@ -82,8 +64,7 @@ def range_finder(
     check_integer("size", size, 1)
     check_integer("power_iterations", power_iterations, 0)
     with use_threads(n_jobs):
-        (Q,) = subspaces(as_operator(A), size, [power_iterations], resolve_seed(random_state))
-    return Q
+        return subspace(as_operator(A), size, power_iterations, resolve_seed(random_state))
 
 
 def randomized_svd(

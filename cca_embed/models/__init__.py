@@ -1,10 +1,11 @@
-"""The estimators. Each weights the counts in its own way and hands them to the linear algebra."""
+"""The estimators of the core: the default, OSCCA, TSCCA and PWE.
 
-import sys
+``base.py`` leads from a corpus to a model's ``_train``, and the model's file goes on from there.
+"""
+
 from typing import TYPE_CHECKING
 
-from lazy_loader import attach
-
+import cca_embed
 from cca_embed.runtime.checks import check_choice
 
 if TYPE_CHECKING:
@@ -26,14 +27,16 @@ METHODS = {
     "ppmi-svd": "PPMISVD",
     "glove": "GloVe",
 }
-"""The class of each ``--method``. It lives in the module named after the method."""
-
-__getattr__, __dir__, __all__ = attach(
-    __name__, submod_attrs={method.replace("-", "_"): [name] for method, name in METHODS.items()}
-)
+"""The class of each ``--method``, by the name under which ``cca_embed`` exports it."""
 
 
 def model_class(method: str) -> "type[EmbeddingModel]":
     """The estimator behind a ``--method`` name."""
     check_choice("The method", method, METHODS)
-    return getattr(sys.modules[__name__], METHODS[method])
+    return getattr(cca_embed, METHODS[method])
+
+
+def __getattr__(name: str) -> object:
+    if name not in METHODS.values():
+        raise AttributeError(name)
+    return getattr(cca_embed, name)

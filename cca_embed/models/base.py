@@ -1,39 +1,62 @@
-"""What every model shares: its options, and the way from a corpus to its own ``_train``."""
+"""The two bases of every model, and the way from a corpus to a model's own ``_train``.
+
+A fit checks the parameters, reads the text, checks the memory budget, counts if the model is a
+``CountModel``, calls ``_train`` and labels the result. ``fit`` and ``_fit`` below do just that.
+"""
 
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
+from cca_embed.cluster.connection import connect
 from cca_embed.counts.context import Context
 from cca_embed.counts.counts import Counts, is_counts_file
-from cca_embed.counts.vocabulary import check_limits, vocabulary_size
+from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.embeddings import Embeddings
+from cca_embed.embeddings.contexts import ContextProjections
+from cca_embed.embeddings.subwords import Subwords
+from cca_embed.models.budget import Peak, check_counting, svd_peak, threads_that_fit
 from cca_embed.models.estimator import TextTransformer
-from cca_embed.models.run import Data, Run, current_run, start_run
-from cca_embed.models.stages.budget import threads_that_fit
-from cca_embed.models.stages.counting import with_vocabulary
-from cca_embed.models.stages.factorising import check_rank
-from cca_embed.models.stages.reading import Input, read, selection, texts_of
+from cca_embed.models.factorising import check_not_empty
+from cca_embed.models.inputs import Data, Input, count_words, read, selection, with_vocabulary
 from cca_embed.reading.conditions import Where, parse_conditions
-from cca_embed.runtime.checks import Seed, check_choice, check_integer
-from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.threads import use_threads
-from cca_embed.text.phrases import PhraseList
+from cca_embed.runtime.checks import Allowed, Between, Seed, check_fields, resolve_seed
+from cca_embed.runtime.errors import InputError, log
+from cca_embed.runtime.threads import use_limits, use_threads
+from cca_embed.text.phrases import PhraseList, join_phrases
 from cca_embed.text.preprocess import PreprocessSpec, get_preprocessor
 from cca_embed.text.tokenizing import UNITS, Corpus, ReadingOptions
 from cca_embed.text.tokens import Tokens
 
-MAX_DIMENSION = 4096
+if TYPE_CHECKING:
+    from distributed import Client
+
 READING = tuple(ReadingOptions.__annotations__)
 """The parameters that say how text becomes tokens."""
-CIRCUMSTANCES = (*READING, "n_jobs", "memory", "scheduler")
-"""Those that a file does not record as they were given: it describes the text that was used."""
+UNSAVED_PARAMS = (*READING, "n_jobs", "memory", "scheduler")
+"""A file does not record these as they were given. It describes the text that was used."""
+
+
+class DefaultDimension(int):
+    """A number of dimensions that nobody chose, and that therefore shrinks to fit a small text."""
+
+
+class Fitted(NamedTuple):
+    """What ``_train`` returns. ``vectors`` has a row for each word of the vocabulary.
+
+    It has fewer columns than ``n_components`` if the text supports no more.
+    """
+
+    vectors: np.ndarray
+    singular_values: np.ndarray | None = None
+    subwords: Subwords | None = None
+    contexts: ContextProjections | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -43,7 +66,8 @@ class EmbeddingModel(TextTransformer):
     Parameters
     ----------
     n_components : int
-        The dimension of the vectors, up to 4,096.
+        The dimension of the vectors, up to 4,096. The default shrinks to what a small text
+        supports. A number that you give is never changed: one that is too large is an error.
     window : int
         How many words on each side are context.
     min_count : int
@@ -82,8 +106,17 @@ class EmbeddingModel(TextTransformer):
     method: ClassVar[str]
     version: ClassVar[int] = 1
     """Rises whenever the method's vectors change, so that recorded results can be told stale."""
+    _repeats_on_threads: ClassVar[bool] = True
+    """Whether a seed gives the same vectors at any number of threads."""
+    _allowed: ClassVar[Allowed] = {
+        "n_components": Between(1, 4096),
+        "min_count": Between(1),
+        "max_vocab": Between(1),
+        "unit": UNITS,
+    }
+    """The range or the choices of each parameter. A subclass lists only those that it adds."""
 
-    n_components: int = 200
+    n_components: int = DefaultDimension(200)
     _: KW_ONLY
     window: int = 2
     min_count: int = 5
@@ -102,39 +135,136 @@ class EmbeddingModel(TextTransformer):
 
     # What a model defines.
 
-    def _train(self, corpus: Any, run: Run) -> Embeddings:
-        """The vectors of ``Tokens``, or for a ``CountModel`` of any corpus that has been read."""
+    def _train(self, data: Any, seed: int, /) -> Fitted:
+        """The method itself. ``data`` is ``Tokens``, or for a ``CountModel`` it is ``Counts``."""
         raise NotImplementedError
-
-    def _validate(self) -> None:
-        """Refuse bad parameters before any work."""
-        check_integer("n_components", self.n_components, 1, MAX_DIMENSION)
-        check_limits(self.min_count, self.max_vocab)
-        check_choice("unit", self.unit, UNITS)
-        parse_conditions(self.where)
-        self._context()
 
     def _context(self) -> Context:
         """The context that the model looks at."""
         return Context.positional(self.window)
 
-    def _dense_columns(self) -> int:
-        """How many float32 numbers a fit holds for each word at its peak, sparse blocks aside."""
-        return 3 * self.n_components
+    def _peak(self, corpus: Data, size: int) -> Peak:
+        """The memory that a fit to the first ``size`` words holds and cannot spill to disk."""
+        return Peak(columns=3 * self.n_components)
 
-    def _other_bytes(self, corpus: Data, size: int) -> int:
-        """What else it holds that cannot spill, for a vocabulary of the first ``size`` words."""
-        return 0
+    # A fit.
 
-    # The interface.
-
-    def fit(self, X: Input, y: object = None) -> Self:
+    def fit(self, X: Input, y: object = None, *, keep_text: bool = True) -> Self:
         """Train on a path, documents, a DataFrame or ``Tokens``. ``y`` is ignored.
 
-        A model that has ``partial_fit`` also takes counts.
+        A model that has ``partial_fit`` also takes counts, and keeps what it read so that it can
+        add to it. With ``keep_text=False`` it does not, and needs less memory.
         """
-        with self._start() as run:
-            return self._fit(self._read(X, run), run)
+        with self._resources() as client:
+            started, seed = time.perf_counter(), resolve_seed(self.random_state)
+            corpus = read(X, self._reading(), client)
+            self._fit(corpus, seed, started, release=not keep_text and not isinstance(X, Tokens))
+            self._remember(corpus if keep_text else None)
+        return self
+
+    @contextmanager
+    def _resources(self) -> Iterator["Client | None"]:
+        """Check the parameters, then hold a block to the model's threads, budget and cluster."""
+        self._validate()
+        scheduler = getattr(self, "scheduler", None)
+        with use_limits(self.n_jobs, self.memory), connect(scheduler) as client:
+            yield client
+
+    def _validate(self) -> None:
+        """Refuse bad parameters before any work is done."""
+        check_fields(self)
+        parse_conditions(self.where)
+        self._context()
+
+    def _fit(self, corpus: Data, seed: int, started: float, release: bool = False) -> None:
+        """Train on a corpus that has been read. With ``release``, counting may empty it."""
+        with use_threads(self._check_memory(corpus)):
+            scanned = [self._prepare(corpus, release)]
+            halfway = time.perf_counter()
+            fitted = self._train(scanned.pop(), seed)  # it may free the counts when it is done
+        if (found := self._dimension(fitted.vectors.shape[1])) < self.n_components:
+            log.info(
+                f"This text supports only {found:,} dimensions, so the vectors have that many."
+            )
+        self.embeddings_ = self._label(corpus, fitted, seed)
+        if fitted.singular_values is not None:
+            self.singular_values_ = fitted.singular_values
+        self.timings_ = {"scanning": halfway - started, "reduction": time.perf_counter() - halfway}
+
+    def _check_memory(self, corpus: Data) -> int | None:
+        """Refuse a budget that is too small, and return the number of threads that it allows."""
+        size = self._vocabulary_size(corpus)
+        if self.n_components > size:
+            return None  # the vectors will be fewer and shorter than the estimate assumes
+        return threads_that_fit(corpus, size, self.n_components, self._peak(corpus, size))
+
+    def _prepare(self, corpus: Data, release: bool = False) -> Counts | Tokens:
+        """What ``_train`` is given."""
+        if not isinstance(corpus, Tokens):
+            raise InputError(f"{self.method} needs the text itself, not counts. Train on the text.")
+        return corpus
+
+    def _dimension(self, largest: int) -> int:
+        """The number of dimensions to give, for a text that supports at most ``largest``."""
+        check_not_empty(largest)
+        if self.n_components > largest and not isinstance(self.n_components, DefaultDimension):
+            raise InputError(
+                f"This text supports at most {largest:,} dimensions, not {self.n_components:,}. "
+                f"Use `n_components={largest}`, lower `min_count`, or add text."
+            )
+        return int(min(self.n_components, largest))
+
+    def _label(self, corpus: Data, fitted: Fitted, seed: int) -> Embeddings:
+        """Attach the words to the vectors, with a record of how they were made."""
+        size, dimension = fitted.vectors.shape
+        parameters = {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in self.get_params().items()
+            if name not in UNSAVED_PARAMS
+        }
+        unit = {} if corpus.unit == "line" else {"unit": corpus.unit}
+        parameters |= {"n_components": dimension, "random_state": seed}
+        parameters |= {"preprocess": corpus.preprocess, **unit, **selection(self._reading())}
+        metadata = {"method": self.method, "parameters": parameters, "n_tokens": corpus.n_tokens}
+        return Embeddings(
+            corpus.words[:size],
+            np.ascontiguousarray(fitted.vectors, np.float32),
+            frequencies=corpus.frequencies[:size],
+            preprocess=corpus.preprocess,
+            phrases=corpus.phrases,
+            metadata=metadata | unit,
+            subwords=fitted.subwords,
+            contexts=fitted.contexts,
+        )
+
+    def _remember(self, corpus: Data | None) -> None:
+        """Only a ``CountModel`` has a use for the text after a fit."""
+
+    def _reading(self) -> ReadingOptions:
+        return cast(ReadingOptions, {name: getattr(self, name) for name in READING})
+
+    def _vocabulary_size(self, corpus: Data) -> int:
+        return vocabulary_size(corpus.frequencies, self.min_count, self.max_vocab)
+
+    # Parts of a fit, for callers that share work between several.
+
+    def tokenize(self, X: Corpus) -> Tokens:
+        """Read a corpus with this model's options, in this process."""
+        if isinstance(X, Counts) or is_counts_file(X):
+            raise InputError("This needs the text itself, not counts. Give the text.")
+        self._validate()
+        with use_limits(self.n_jobs, self.memory):
+            return cast(Tokens, read(X, self._reading()))
+
+    def scan(self, X: Input) -> Counts | Tokens:
+        """Run the first phase alone, for any model with the same :meth:`scan_key` to fit."""
+        with self._resources():
+            return self._prepare(read(X, self._reading()))
+
+    def scan_key(self) -> str:
+        """Equal for two models exactly when one :meth:`scan` serves both."""
+        options = {**self._reading(), "preprocess": get_preprocessor(self.preprocess).spec}
+        return json.dumps(options, default=lambda v: str(v) if isinstance(v, os.PathLike) else [*v])
 
     def refit(self, tokens: Tokens, words: Sequence[str]) -> Embeddings:
         """The vectors of a resample, on a vocabulary held fixed. The model is left as it is.
@@ -142,140 +272,138 @@ class EmbeddingModel(TextTransformer):
         The tokens are used as they are, whatever the reading options say. The vocabulary is those
         of ``words`` that occur in them, in that order, whatever its limits say.
         """
-        with self._start() as run:
-            tokens, size = with_vocabulary(tokens, words)
-            return replace(self, min_count=1, max_vocab=size)._vectors(tokens, run)
-
-    def tokenize(self, X: Corpus) -> Tokens:
-        """Read a corpus with this model's options, in this process."""
-        if isinstance(X, Counts) or is_counts_file(X):
-            raise InputError("This needs the text itself, not counts. Give the text.")
         self._validate()
-        with start_run(0, self.n_jobs, self.memory) as run:
-            return cast(Tokens, self._read(X, run))
+        with use_limits(self.n_jobs, self.memory):
+            tokens, size = with_vocabulary(tokens, words)
+            model = replace(self, min_count=1, max_vocab=size)
+            model._fit(tokens, resolve_seed(self.random_state), time.perf_counter(), release=True)
+        return model.embeddings_
 
-    def scan(self, X: Input) -> Counts | Tokens:
-        """Run the first phase alone, for any model with the same :meth:`scan_key` to fit."""
-        with self._start() as run:
-            return self._scan_and_keep(X, run)
+
+@dataclass(eq=False, repr=False)
+class CountModel(EmbeddingModel):
+    """A model whose ``_train`` needs only the counts of its ``_context``.
+
+    It can therefore train on a counts file, and take more text later. Each of the following
+    parameters belongs to the subclasses that declare it.
+
+    Parameters
+    ----------
+    oversampling : int
+        Extra columns p in the randomized SVD's sketch.
+    power_iterations : int
+        Its number q of power iterations.
+    contextual : bool
+        Keep the context projections, so that ``Embeddings.embed_tokens`` works. The word vectors
+        stay the same, and the model grows by their size for each channel of the context.
+    scheduler : str, ``distributed.Client`` or None
+        A Dask scheduler's address, a client, or ``"local"`` to start a cluster on this machine.
+        The workers then read the input and count it. As Dask requires, a script that starts a
+        cluster needs an ``if __name__ == "__main__"`` guard.
+
+    Attributes
+    ----------
+    n_entries_ : int
+        The number of non-zero counts, which sets the cost of the reduction.
+    singular_values_ : array of shape (n_components,)
+        For the methods that factorise a matrix.
+    """
+
+    _allowed: ClassVar[Allowed] = {"oversampling": Between(0), "power_iterations": Between(0, 100)}
+
+    def _count(self, corpus: Data, release: bool) -> Counts:
+        """The counts that ``_train`` is given. With ``release``, the tokens are not used again."""
+        return count_words(corpus, self._context(), self.min_count, self.max_vocab)
+
+    def _peak(self, corpus: Data, size: int) -> Peak:
+        return svd_peak(self.n_components, getattr(self, "oversampling", 0), size)
+
+    def _prepare(self, corpus: Data, release: bool = False) -> Counts:
+        counts = self._count(corpus, release)
+        self.n_entries_ = counts.n_entries
+        return counts
+
+    def count(self, X: Input) -> Counts:
+        """Count every word in this model's context, to save, merge or fit later."""
+        with self._resources() as client:
+            counts = self._to_keep(self._count_all(read(X, self._reading(), client)), client)
+        return replace(counts, defaults={"method": self.method, "window": int(self.window)})
+
+    def scan(self, X: Input) -> Counts:
+        with self._resources() as client:
+            corpus = read(X, self._reading(), client)
+            self._check_memory(corpus)
+            counts = count_words(corpus, self._context(), self.min_count, self.max_vocab)
+            return self._to_keep(counts, client)
 
     def scan_key(self) -> str:
-        """Equal for two models exactly when one :meth:`scan` serves both."""
-        options = {**self._reading(), "preprocess": get_preprocessor(self.preprocess).spec}
-        return json.dumps(options, default=lambda v: str(v) if isinstance(v, os.PathLike) else [*v])
+        limits = [str(self.min_count), str(self.max_vocab)]
+        return super().scan_key() + json.dumps([str(self._context()), *limits])
 
-    def transform(self, X: Corpus) -> np.ndarray:
-        """The mean word vector of each document, as an array of shape (n, n_components).
+    def fit_path(
+        self, X: Input, power_iterations: Iterable[int]
+    ) -> Iterator[tuple[int, Embeddings]]:
+        """Yield ``(q, embeddings)`` for each q in rising order, counting the text only once.
 
-        A missing document (``None`` or NaN) gives zeros. Of a table or of records, the text is the
-        ``text_field``, and every row is kept whatever ``where`` says.
+        Each result equals that of a separate fit with ``power_iterations=q``.
         """
-        self._check_fitted()
-        return self._as_output(self.embeddings_.embed_documents(texts_of(X, self.text_field)), X)
+        seed = resolve_seed(self.random_state)
+        steps = {q: replace(self).set_params(power_iterations=q) for q in power_iterations}
+        if not steps:
+            raise InputError("`power_iterations` is empty. Give at least one value.")
+        for step in steps.values():
+            step.set_params(random_state=seed)._validate()
+        counts = self.scan(X)
+        for q in sorted(steps):
+            step = steps.pop(q).fit(counts, keep_text=False)
+            vars(self).update({name: v for name, v in vars(step).items() if name.endswith("_")})
+            yield q, step.embeddings_
 
-    def fit_transform(self, X: Corpus, y: object = None) -> np.ndarray:
-        """Fit to the documents, then transform them."""
-        if isinstance(X, str | os.PathLike | Counts | Tokens):
-            raise InputError("fit_transform takes a list of documents. For a corpus, call fit.")
-        documents = list(X) if isinstance(X, Iterator) else X
-        return self.fit(documents).transform(documents)
+    def partial_fit(self, X: Input, y: object = None) -> Self:
+        """Add text, new words included. The result equals one fit to all of the text so far.
 
-    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """Names for the columns of :meth:`transform`."""
-        self._check_fitted()
-        return self._column_names(self.embeddings_.dim)
+        But ``phrases`` are found in the first text alone, and repeats are looked for within each
+        text. After an error the model is as it was, without the new text.
 
-    @property
-    def wv(self) -> Embeddings:
-        """gensim's name for ``embeddings_``."""
-        self._check_fitted()
-        return self.embeddings_
+        A pickle holds none of the text, so an unpickled or copied model cannot take more. To add
+        text in a later run, save the result of :meth:`count`, fit that, and go on from there.
+        """
+        from cca_embed.counts.merging import add_up
 
-    # The way to _train and back.
-
-    def _start(self) -> AbstractContextManager[Run]:
-        self._validate()
-        scheduler = self.get_params().get("scheduler")
-        return start_run(self.random_state, self.n_jobs, self.memory, scheduler)
-
-    def _fit_once(self, source: Input) -> Self:
-        """:meth:`fit`, on files, for a caller that will add no text: it may use less memory."""
-        return self.fit(source)
-
-    def _reading(self) -> ReadingOptions:
-        return cast(ReadingOptions, {name: getattr(self, name) for name in READING})
-
-    def _read(self, X: Input, run: Run) -> Data:
-        return read(X, self._reading(), run)
-
-    def _fit(self, corpus: Data, run: Run) -> Self:
-        start, reading = time.perf_counter(), run.seconds["scanning"]
-        self.embeddings_ = self._vectors(corpus, run)
-        total, scanning = reading + time.perf_counter() - start, run.seconds["scanning"]
-        self.timings_ = {"scanning": scanning, "reduction": total - scanning}
+        earlier = getattr(self, "_text", None)
+        if earlier is None and hasattr(self, "embeddings_"):
+            raise InputError(
+                "This model no longer has its earlier text: it was pickled, copied or fitted on a "
+                "cluster. Fit the earlier text or its saved counts again, and then add the new."
+            )
+        with self._resources() as client:
+            started, seed = time.perf_counter(), resolve_seed(self.random_state)
+            parts = [("the earlier text", self._count_all(earlier))] if earlier else []
+            if earlier and self.phrases:
+                new = read(X, {**self._reading(), "phrases": False})
+                new = join_phrases(new, earlier.phrases) if isinstance(new, Tokens) else new
+            else:
+                new = read(X, self._reading(), client)
+            total = add_up([*parts, ("the new text", self._count_all(new))])
+            del parts, new
+            self._fit(total, seed, started)
+            self._remember(total)
         return self
 
-    def _vectors(self, corpus: Data, run: Run) -> Embeddings:
-        with use_threads(self._admit(corpus)):
-            if type(self)._reduce is EmbeddingModel._reduce:
-                return self._train(corpus, run)
-            return self._reduce(self._scan(corpus, run))
+    def _count_all(self, corpus: Data) -> Counts:
+        check_counting(corpus, self._context())
+        return count_words(corpus, self._context())
 
-    def _admit(self, corpus: Data) -> int | None:
-        """Refuse a corpus that the model or its budget cannot take. Gives the threads that fit."""
-        if isinstance(corpus, Counts) and not hasattr(self, "count"):
-            raise InputError(f"{self.method} needs the text itself, not counts. Train on the text.")
-        size, k = self._vocabulary_size(corpus), self.n_components
-        if k > size:
-            return None  # the rank is the real trouble, and is reported later
-        columns, other_bytes = self._dense_columns(), self._other_bytes(corpus, size)
-        return threads_that_fit(corpus, size, k, columns, other_bytes)
+    def _to_keep(self, counts: Counts, client: "Client | None") -> Counts:
+        """The counts, fetched from the workers unless the caller's own client will outlast us."""
+        asked = selection(self._reading()) | {"phrases": self.phrases}
+        stays_open = client is getattr(self, "scheduler", None)
+        return replace(counts if stays_open else counts.fetched(), asked=asked)
 
-    def _scan(self, corpus: Data, run: Run) -> Counts | Tokens:
-        return cast(Tokens, corpus)
+    def _remember(self, corpus: Data | None) -> None:
+        at_hand = isinstance(corpus, Tokens) or (isinstance(corpus, Counts) and corpus.is_local)
+        self._text = corpus if at_hand else None
 
-    def _scan_and_keep(self, X: Input, run: Run) -> Counts | Tokens:
-        corpus = self._read(X, run)
-        self._admit(corpus)
-        scanned = self._scan(corpus, run)
-        return run.backend.keep(scanned) if isinstance(scanned, Counts) else scanned
-
-    def _vocabulary_size(self, corpus: Data) -> int:
-        return vocabulary_size(corpus.frequencies, self.min_count, self.max_vocab)
-
-    def _check_rank(self, largest: int) -> None:
-        check_rank(largest, self.n_components)
-
-    def _embeddings(self, data: Counts | Tokens, vectors: np.ndarray, **parts: Any) -> Embeddings:
-        """Label one row for each word of the vocabulary. ``parts`` go to ``Embeddings``."""
-        unit = {} if data.unit == "line" else {"unit": data.unit}
-        parameters = {
-            name: value.item() if isinstance(value, np.generic) else value
-            for name, value in self.get_params(deep=False).items()
-            if name not in CIRCUMSTANCES
-        } | {"preprocess": data.preprocess, "random_state": self._seed, **unit}
-        parameters |= selection(self._reading())
-        metadata: dict[str, Any] = {
-            "method": self.method,
-            "parameters": parameters,
-            "n_tokens": data.n_tokens,
-        }
-        return Embeddings(
-            data.words[: len(vectors)],
-            np.ascontiguousarray(vectors, np.float32),
-            frequencies=data.frequencies[: len(vectors)],
-            preprocess=data.preprocess,
-            phrases=data.phrases,
-            metadata=metadata | unit,
-            **parts,
-        )
-
-    # For a subclass that would rather not see the run.
-
-    def _reduce(self, data: Any) -> Embeddings:
-        """The vectors, from what :meth:`scan` gives. It may be defined in place of ``_train``."""
-        return self._train(data, current_run())
-
-    @property
-    def _seed(self) -> int:
-        return current_run().seed
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the parameters and the fitted vectors, and never the text."""
+        return {name: value for name, value in vars(self).items() if name != "_text"}

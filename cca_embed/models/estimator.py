@@ -5,15 +5,23 @@ counting four million words. ``clone``, ``Pipeline`` and the searches need only 
 """
 
 import importlib
+import os
 import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from cca_embed.counts.counts import Counts
+from cca_embed.embeddings import Embeddings
+from cca_embed.embeddings.documents import Documents
+from cca_embed.reading.fields import matching, no_such_field, several_fields
 from cca_embed.runtime.checks import check_choice
 from cca_embed.runtime.errors import InputError
+from cca_embed.text.tokenizing import Corpus
+from cca_embed.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from sklearn.utils import Tags
@@ -23,9 +31,41 @@ if TYPE_CHECKING:
 class TextTransformer:
     """An estimator whose parameters are its fields, and whose samples are documents."""
 
+    if TYPE_CHECKING:  # a subclass provides these
+        embeddings_: Embeddings = field(init=False)
+
+        def fit(self, X: Any, y: object = None) -> Self: ...
+
+    def transform(self, X: Corpus) -> np.ndarray:
+        """The mean word vector of each document, as an array of shape (n, n_components).
+
+        A missing document (``None`` or NaN) gives zeros. Of a table or of records, the text is the
+        ``text_field``, and every row is kept whatever ``where`` says.
+        """
+        texts = _texts_of(X, self.get_params()["text_field"])
+        return self._as_output(self.wv.embed_documents(texts), X)
+
+    def fit_transform(self, X: Corpus, y: object = None) -> np.ndarray:
+        """Fit to the documents, then transform them."""
+        if isinstance(X, str | os.PathLike | Counts | Tokens):
+            raise InputError("fit_transform takes a list of documents. For a corpus, call fit.")
+        documents = list(X) if isinstance(X, Iterator) else X
+        return self.fit(documents).transform(documents)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Names for the columns of :meth:`transform`."""
+        prefix = type(self).__name__.lower()
+        return np.array([f"{prefix}{i}" for i in range(self.wv.dim)], dtype=object)
+
+    @property
+    def wv(self) -> Embeddings:
+        """gensim's name for ``embeddings_``."""
+        self._check_fitted()
+        return self.embeddings_
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters by name."""
-        return {name: getattr(self, name) for name in sorted(field.name for field in fields(self))}
+        return {name: getattr(self, name) for name in sorted(f.name for f in fields(self))}
 
     def set_params(self, **parameters: object) -> Self:
         """Change parameters. They are checked at the next fit."""
@@ -51,7 +91,7 @@ class TextTransformer:
             kind = sklearn.get_config()["transform_output"]
         if kind in (None, "default"):
             return rows
-        library, names = importlib.import_module(str(kind)), self._column_names(rows.shape[1])
+        library, names = importlib.import_module(str(kind)), self.get_feature_names_out()
         if kind == "polars":
             return library.DataFrame(rows, schema=names.tolist(), orient="row")
         index = (
@@ -62,11 +102,8 @@ class TextTransformer:
     def _chosen_output(self) -> str | None:
         return getattr(self, "_sklearn_output_config", {}).get("transform")
 
-    def _column_names(self, width: int) -> np.ndarray:
-        return np.array([f"{type(self).__name__.lower()}{i}" for i in range(width)], dtype=object)
-
     def __repr__(self) -> str:
-        values = ((field, getattr(self, field.name)) for field in fields(self))
+        values = ((f, getattr(self, f.name)) for f in fields(self))
         changed = (f"{f.name}={value!r}" for f, value in values if repr(value) != repr(f.default))
         return f"{type(self).__name__}({', '.join(changed)})"
 
@@ -93,3 +130,20 @@ class TextTransformer:
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+
+def _texts_of(source: Any, text_field: str | None) -> Documents:
+    """The text of each row of a table, or of each record. Other documents pass as they are."""
+
+    def key(names: Sequence[object], subject: str) -> object:
+        wanted, labels = None if text_field is None else str(text_field), [*map(str, names)]
+        if len(found := matching(labels, wanted)) != 1:
+            raise (several_fields if found else no_such_field)(subject, labels, wanted)
+        return names[found[0]]
+
+    if hasattr(source, "columns"):
+        table = source.to_pandas() if hasattr(source, "to_pandas") else source
+        return table[key(table.columns, "The table")]
+    if isinstance(source, str) or not isinstance(source, Iterable):
+        return source
+    return (one[key([*one], "A record")] if isinstance(one, Mapping) else one for one in source)

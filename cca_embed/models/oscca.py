@@ -1,20 +1,25 @@
 """One-step CCA."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from cca_embed.embeddings import Embeddings
-from cca_embed.models.factored import FactorModel
-from cca_embed.models.run import Data, Run, Scheduler
-from cca_embed.models.stages.factorising import factorise
-from cca_embed.models.stages.finishing import context_side
-from cca_embed.models.stages.weighting import whitened_counts
-from cca_embed.runtime.checks import check_choice, check_number
+from cca_embed.cluster.connection import Scheduler
+from cca_embed.counts.counts import Counts
+from cca_embed.models.base import CountModel, Fitted
+from cca_embed.models.budget import Peak
+from cca_embed.models.factorising import (
+    context_side,
+    factorise,
+)
+from cca_embed.models.inputs import Data
+from cca_embed.models.weighting import whitened_counts
+from cca_embed.runtime.checks import Allowed, Between
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class OSCCA(FactorModel):
+class OSCCA(CountModel):
     """CCA between each word and the words at each position around it (Dhillon et al. 2015).
 
     With Σww^(-1/2) Σwc Σcc^(-1/2) = U Λ Vᵗ, the vectors are the rows of Σww^(-1/2) U. As in Ruan
@@ -27,10 +32,8 @@ class OSCCA(FactorModel):
         Take the square root of every count first, which evens out their variance.
     epsilon : float
         Added to the diagonal of Σcc.
-    contextual, scheduler
-        As for ``SmoothedCCA``.
 
-    The shared parameters are those of ``EmbeddingModel`` and ``FactorModel``.
+    The shared parameters are those of ``EmbeddingModel`` and ``CountModel``.
 
     Examples
     --------
@@ -39,27 +42,24 @@ class OSCCA(FactorModel):
     """
 
     method = "oscca"
+    _allowed: ClassVar[Allowed] = {"epsilon": Between(1e-30)}
 
+    oversampling: int = 50
+    power_iterations: int = 5
     square_root: bool = True
     epsilon: float = 1e-8
     contextual: bool = False
     scheduler: Scheduler = None
 
-    def _train(self, corpus: Data, run: Run) -> Embeddings:
-        counts, power = self._count(corpus, run), 0.5 if self.square_root else 1.0
+    def _train(self, counts: Counts, seed: int) -> Fitted:
+        power = 0.5 if self.square_root else 1.0
         A = whitened_counts(counts, power, self.epsilon)
-        factors = factorise(A, self.n_components, self.oversampling, self.power_iterations, run)
-        contexts = context_side(A, factors, counts.context) if self.contextual else None
-        vectors = factors.U * ((counts.frequencies**power) ** -0.5).astype(np.float32)[:, None]
-        self.singular_values_ = factors.s
-        return self._embeddings(counts, vectors, contexts=contexts)
+        U, s = factorise(A, self.n_components, self.oversampling, self.power_iterations, seed)
+        contexts = context_side(A, U, s, counts.context) if self.contextual else None
+        vectors = U * ((counts.frequencies**power) ** -0.5).astype(np.float32)[:, None]
+        return Fitted(vectors, s, contexts=contexts)
 
-    def _validate(self) -> None:
-        super()._validate()
-        for name in ("square_root", "contextual"):
-            check_choice(name, getattr(self, name), [False, True])
-        check_number("epsilon", self.epsilon, 1e-30)
-
-    def _dense_columns(self) -> int:
-        kept = 2 * self.window * self.n_components if self.contextual else 0
-        return super()._dense_columns() + kept
+    def _peak(self, corpus: Data, size: int) -> Peak:
+        columns, other_bytes = super()._peak(corpus, size)
+        projections = 2 * self.window * self.n_components if self.contextual else 0
+        return Peak(columns + projections, other_bytes)

@@ -1,21 +1,23 @@
 """Principal Word Embeddings."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
 from cca_embed.counts.context import Context
 from cca_embed.counts.counts import Counts
-from cca_embed.embeddings import Embeddings
 from cca_embed.linalg.blocks import RowBlocks
 from cca_embed.linalg.centred import ROUTES, centred_svd
-from cca_embed.models.counted import CountModel
-from cca_embed.models.run import Data, Run
-from cca_embed.models.stages.budget import square_bytes
-from cca_embed.models.stages.entropy import Entries
-from cca_embed.models.stages.factorising import check_iterations, check_rank
-from cca_embed.models.stages.weighting import bag_operator, reweight
-from cca_embed.runtime.checks import check_choice, check_integer, check_number
+from cca_embed.models.base import CountModel, DefaultDimension, Fitted
+from cca_embed.models.budget import Peak, square_bytes
+from cca_embed.models.factorising import (
+    check_not_empty,
+)
+from cca_embed.models.inputs import Data
+from cca_embed.models.pwe_entropy import Entries
+from cca_embed.models.weighting import bag_operator, reweight
+from cca_embed.runtime.checks import Allowed, Between
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -50,7 +52,6 @@ class PWE(CountModel):
         The entries before the power. ``entries_.curve(thetas)`` is the entropy curve.
     annealing_path_ : array of shape (steps, 2)
         θ and its entropy at each step; empty if ``theta`` was given.
-    singular_values_ : array of shape (n_components,)
 
     Examples
     --------
@@ -59,8 +60,13 @@ class PWE(CountModel):
     """
 
     method = "pwe"
+    _allowed: ClassVar[Allowed] = {
+        "theta": Between(0.001, 1),
+        "weighting": ("counts", "pmi"),
+        "route": ROUTES,
+    }
 
-    n_components: int = field(default=50, kw_only=False)
+    n_components: int = field(default=DefaultDimension(50), kw_only=False)
     window: int = 5
     theta: float | None = None
     weighting: str = "counts"
@@ -69,11 +75,10 @@ class PWE(CountModel):
     power_iterations: int = 2
     route: str = "direct"
 
-    def _train(self, corpus: Data, run: Run) -> Embeddings:
-        counts = self._count(corpus, run)
+    def _train(self, counts: Counts, seed: int) -> Fitted:
         X = weight(counts, self.weighting)
         entries = Entries.of(X)
-        path = entries.anneal(run.seed) if self.theta is None else np.empty((0, 2))
+        path = entries.anneal(seed) if self.theta is None else np.empty((0, 2))
         theta = float(path[path[:, 1].argmax(), 0] if self.theta is None else self.theta)
         _, s, Vt = centred_svd(
             bag_operator(X, lambda x, w, c: x**theta, symmetric=True),
@@ -81,43 +86,27 @@ class PWE(CountModel):
             oversampling=self.oversampling,
             power_iterations=self.power_iterations,
             route=self.route,
-            random_state=run.seed,
+            random_state=seed,
         )
         largest_entry = entries.values[-1] ** theta  # centring leaves noise on this scale
-        self._check_rank(int(np.sum(s > 1e-5 * max(s[0], largest_entry))))
+        k = self._dimension(int(np.sum(s > 1e-5 * max(s[0], largest_entry))))
         self.entries_, self.annealing_path_, self.theta_ = entries, path, theta
-        self.singular_values_ = s
-        return self._embeddings(counts, Vt.T * s if self.scaled else Vt.T)
+        return Fitted(Vt[:k].T * s[:k] if self.scaled else Vt[:k].T, s[:k])
 
     def _context(self) -> Context:
         return Context.bag(self.window, "flat")
 
-    def _validate(self) -> None:
-        super()._validate()
-        if self.theta is not None:
-            check_number("theta", self.theta, 0.001, 1)
-        if self.oversampling is not None:
-            check_integer("oversampling", self.oversampling, 0)
-        check_iterations(self.power_iterations)
-        check_choice("weighting", self.weighting, ["counts", "pmi"])
-        check_choice("route", self.route, ROUTES)
-
-    def _sketch_width(self) -> int:
-        extra = self.n_components if self.oversampling is None else self.oversampling
-        return self.n_components + extra
-
-    def _dense_columns(self) -> int:
-        return 2 * self.n_components + 4 * self._sketch_width()
-
-    def _other_bytes(self, corpus: Data, size: int) -> int:
-        return 2 * square_bytes(self._sketch_width(), size)  # a whole SVD, with both sides
+    def _peak(self, corpus: Data, size: int) -> Peak:
+        k = self.n_components
+        sketch = k + (k if self.oversampling is None else self.oversampling)
+        return Peak(2 * k + 4 * sketch, 2 * square_bytes(sketch, size))  # U and V are both formed
 
 
 def weight(counts: Counts, weighting: str) -> RowBlocks:
     """X, before the power."""
     (bag,) = counts.matrices
     sums = bag.row_sums().astype(np.float64)
-    check_rank(int(np.count_nonzero(sums)), 1)
+    check_not_empty(int(np.count_nonzero(sums)))
     if weighting == "counts":
         return reweight(bag, lambda n, w, c: n)
     total = sums.sum()

@@ -1,29 +1,32 @@
 """Two-step CCA."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from cca_embed.counts.context import MAX_POSITIONS, Context
 from cca_embed.counts.counts import Counts
-from cca_embed.embeddings import Embeddings
 from cca_embed.linalg import dense
 from cca_embed.linalg.block_matrix import GridOperator
-from cca_embed.models.factored import FactorModel
-from cca_embed.models.run import Data, Run
-from cca_embed.models.stages import states
-from cca_embed.models.stages.budget import square_bytes
-from cca_embed.models.stages.factorising import factorise
-from cca_embed.models.stages.finishing import context_projections
-from cca_embed.models.stages.weighting import whitened_counts
-from cca_embed.runtime.checks import check_choice, check_integer, check_number
+from cca_embed.models import tscca_states as states
+from cca_embed.models.base import CountModel, Fitted
+from cca_embed.models.budget import Peak, square_bytes
+from cca_embed.models.factorising import (
+    check_not_empty,
+    context_projections,
+    factorise,
+)
+from cca_embed.models.inputs import Data
+from cca_embed.models.weighting import whitened_counts
+from cca_embed.runtime.checks import Allowed, Between
 from cca_embed.runtime.errors import InputError
 
 VARIANTS = ("repaired", "published", "large-epsilon", "small-sample")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class TSCCA(FactorModel):
+class TSCCA(CountModel):
     """CCA between left and right contexts, then between words and states (Dhillon et al. 2015).
 
     The first step factorises Σll^(-1/2) Σlr Σrr^(-1/2) = U Λ Vᵗ, with diagonals for Σll and Σrr,
@@ -42,10 +45,8 @@ class TSCCA(FactorModel):
         Take the square root of the counts first, except in the repaired Σss.
     epsilon : float
         Added to the diagonals of Σll and Σrr.
-    contextual : bool
-        As for ``SmoothedCCA``.
 
-    The shared parameters are those of ``EmbeddingModel`` and ``FactorModel``.
+    The shared parameters are those of ``EmbeddingModel`` and ``CountModel``.
 
     Attributes
     ----------
@@ -65,28 +66,33 @@ class TSCCA(FactorModel):
     """
 
     method = "tscca"
+    _allowed: ClassVar[Allowed] = {
+        "window": Between(1, MAX_POSITIONS // 2),
+        "variant": VARIANTS,
+        "epsilon": Between(1e-30),
+    }
 
+    oversampling: int = 50
+    power_iterations: int = 5
     variant: str = "repaired"
     square_root: bool = True
     epsilon: float = 1e-8
     contextual: bool = False
 
-    def _train(self, corpus: Data, run: Run) -> Embeddings:
-        counts = self._count(corpus, run)
+    def _train(self, counts: Counts, seed: int) -> Fitted:
         A, scales = weight(counts, self.window, 0.5 if self.square_root else 1.0, self.epsilon)
-        # The verdict on the rank is the second step's, whose limit may be the lower.
         sizes = self._n_states(self.n_components), self.oversampling, self.power_iterations
-        U, s = factorise(A, *sizes, run, or_fewer=True)
-        self.singular_values_, self.left_projection_ = s, U * scales[0]
+        U, s = factorise(A, *sizes, seed)
+        self.left_projection_ = U * scales[0]
         self.right_projection_ = A.rmatmat(U) * scales[1] / s.astype(np.float32)
         del U
         vectors, contexts = self._second_step(counts, s), None
         if self.contextual:
             channels = Context.positional(self.window).channels
             both = np.concatenate([self.left_projection_, self.right_projection_])
-            matrices = both.reshape(len(channels), *vectors.shape)
+            matrices = both.reshape(len(channels), len(vectors), -1)[:, :, : vectors.shape[1]]
             contexts = context_projections(matrices, channels, [int(c.reach > 0) for c in channels])
-        return self._embeddings(counts, vectors, contexts=contexts)
+        return Fitted(vectors, s, contexts=contexts)
 
     def _second_step(self, counts: Counts, s: np.ndarray) -> np.ndarray:
         """Φw, from the leading left singular vectors of Σww^(-1/2) Σws Σss^(-1/2)."""
@@ -103,14 +109,16 @@ class TSCCA(FactorModel):
         gram, k = dense.gram(word_state, exact=True), min(self.n_components, len(s))
         while k:  # fewer states may support fewer dimensions still, so go down until they fit
             n = min(self._n_states(k), len(s))
-            block = np.ix_(*[np.r_[:n, len(s) : len(s) + n]] * 2)
+            used = np.r_[:n, len(s) : len(s) + n]
+            block = np.ix_(used, used)
             rotation, correlations = states.left_rotation(gram[block], whole[block])
             if exact:
                 rotation = (rotation * correlations)[:, 1:]
             if rotation.shape[1] >= k:
                 break
             k = rotation.shape[1]
-        self._check_rank(k)
+        check_not_empty(k)
+        word_state = word_state if n == len(s) else word_state[:, used]
         vectors = dense.matmul(word_state, rotation[:, :k])
         dense.fix_signs(vectors)
         vectors *= counts.frequencies[:, None] ** (-power / 2)
@@ -120,24 +128,18 @@ class TSCCA(FactorModel):
         return n_components * (3 if self.variant == "small-sample" else 1)
 
     def _context(self) -> Context:
-        check_integer("window", self.window, 1, MAX_POSITIONS // 2)
         return Context.positional(2 * self.window)
 
     def _validate(self) -> None:
         super()._validate()
-        check_choice("variant", self.variant, VARIANTS)
-        check_choice("contextual", self.contextual, [False, True])
-        check_number("epsilon", self.epsilon, 1e-30)
         if self.contextual and self.variant == "small-sample":
             raise InputError('`contextual` does not apply to "small-sample". Use "repaired".')
 
-    def _dense_columns(self) -> int:
-        sketch = self._n_states(self.n_components) + self.oversampling
-        return (4 * self.window + 5) * sketch
-
-    def _other_bytes(self, corpus: Data, size: int) -> int:
-        first = square_bytes(self._n_states(self.n_components) + self.oversampling, size)
-        return max(first, 2 * square_bytes(2 * self._n_states(self.n_components), 2 * size))
+    def _peak(self, corpus: Data, size: int) -> Peak:
+        n_states = self._n_states(self.n_components)
+        sketch = n_states + self.oversampling
+        squares = max(square_bytes(sketch, size), 2 * square_bytes(2 * n_states, 2 * size))
+        return Peak((4 * self.window + 5) * sketch, squares)
 
 
 def weight(

@@ -16,8 +16,8 @@ from cca_embed import __version__
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath, atomic_write
 
-FORMAT_VERSIONS = {"model": 2, "counts": 2}
-"""The newest versions. A file has the lowest that describes it, so more releases can open it."""
+FORMAT_VERSIONS = {"model": 3, "counts": 3}
+"""The versions that are written. Every earlier one is still read."""
 
 # zipfile raises RuntimeError for a flipped flag, and NumPy's parser TokenError for a lost bracket.
 _DAMAGE = (
@@ -41,7 +41,7 @@ def save_archive(
     version: int | None = None,
 ) -> None:
     """Write named arrays one at a time. Equal content gives equal bytes."""
-    version = version or FORMAT_VERSIONS[kind]
+    version = FORMAT_VERSIONS[kind]
     stamp = {"kind": kind, "format_version": version, "library_version": __version__}
     text = json.dumps(header | stamp, sort_keys=True)
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:

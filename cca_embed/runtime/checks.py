@@ -2,9 +2,10 @@
 
 import math
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from cca_embed.runtime.errors import InputError
 
@@ -14,7 +15,39 @@ if TYPE_CHECKING:
 Seed: TypeAlias = "int | Generator | RandomState | None"
 
 
-def check_integer(name: str, value: object, low: int, high: float = math.inf) -> None:
+@dataclass(frozen=True)
+class Between:
+    """The range of a number, both ends included."""
+
+    low: float
+    high: float = math.inf
+
+
+Allowed: TypeAlias = Mapping[str, Between | Collection[object]]
+
+
+def check_fields(instance: Any) -> None:
+    """Check a dataclass against the ``_allowed`` tables of its class and of that class's bases.
+
+    A field's type says whether a number must be whole and whether it may be ``None``. A field of
+    type ``bool`` needs no entry.
+    """
+    allowed: dict[str, Between | Collection[object]] = {}
+    for base in reversed(type(instance).__mro__):
+        allowed |= vars(base).get("_allowed", {})
+    for field in fields(instance):
+        value, types = getattr(instance, field.name), get_args(field.type) or (field.type,)
+        rule = allowed.get(field.name, (False, True) if field.type is bool else None)
+        if rule is None or (value is None and type(None) in types):
+            continue
+        if isinstance(rule, Between):
+            check = check_integer if int in types else check_number
+            check(field.name, value, rule.low, rule.high)
+        else:
+            check_choice(field.name, value, rule)
+
+
+def check_integer(name: str, value: object, low: float, high: float = math.inf) -> None:
     """Require a whole number from ``low`` to ``high``."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise _refusal(name, f"a whole number {_span(low, high)}", value)

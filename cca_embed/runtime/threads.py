@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.memory import PER_THREAD, memory_budget
+from cca_embed.runtime.memory import PER_THREAD, memory_budget, use_memory
 
 if TYPE_CHECKING:
     from threadpoolctl import LibController
@@ -100,6 +100,13 @@ def use_threads(n_jobs: int | None) -> Iterator[None]:
             yield
     finally:
         _threads.reset(token)
+
+
+@contextmanager
+def use_limits(n_jobs: int | None, memory: str | int | None) -> Iterator[None]:
+    """Run a block on ``n_jobs`` threads and within a budget. ``None`` keeps the limit in force."""
+    with use_threads(n_jobs), use_memory(memory):
+        yield
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

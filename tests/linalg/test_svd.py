@@ -6,7 +6,7 @@ from scipy.sparse.linalg import aslinearoperator
 from cca_embed import InputError
 from cca_embed.linalg import as_operator, dense, randomized_svd, range_finder, shifted
 from cca_embed.linalg.operators import WideOperator
-from cca_embed.linalg.svd import left_vectors, subspaces
+from cca_embed.linalg.svd import left_vectors, subspace
 
 
 def with_spectrum(s, shape, seed=0):
@@ -60,7 +60,7 @@ def test_a_low_rank_gives_zeros_and_orthonormal_vectors(rank):
 @pytest.mark.parametrize("rows", [60, 2500])
 def test_both_left_vector_routes_find_the_rank(rows, q):
     A = wide(with_spectrum(np.geomspace(50, 1, 7), (rows, 40)))
-    assert len(left_vectors(A, next(subspaces(A, 20, [q], 0)), 12)[1]) == 7
+    assert len(left_vectors(A, subspace(A, 20, q, 0), 12)[1]) == 7
     assert len(next(shifted.shifted_svd(A, 12, 20, [q], 0))[1]) == 7
 
 

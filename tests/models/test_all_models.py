@@ -18,7 +18,7 @@ from cca_embed import Embeddings, InputError
 from cca_embed.cli.options import build_model
 from cca_embed.counts import Context, count
 from cca_embed.models import METHODS, model_class
-from cca_embed.models.counted import CountModel
+from cca_embed.models.base import CountModel
 from cca_embed.text import tokenize
 
 GENSIM = ("cbow", "skipgram")
@@ -166,6 +166,18 @@ def test_a_tiny_corpus_names_the_largest_dimension_that_works(method, lines):
     assert vectors.any(axis=0).all()
     with pytest.raises(InputError, match=f"`n_components={largest}`"):
         model.set_params(n_components=largest + 1).fit(lines)
+
+
+def test_a_dimension_that_nobody_chose_shrinks_to_the_text(method, caplog):
+    model, usual = make(method, max_vocab=12), model_class(method)().n_components
+    with pytest.raises(InputError, match=r"at most \d+ dimensions") as error:
+        clone(model).set_params(n_components=int(usual)).fit(LINES[:100])
+    with caplog.at_level("INFO", "cca_embed"):
+        found = clone(model.set_params(n_components=usual)).fit(LINES[:100]).embeddings_
+    assert 1 <= found.dim <= int(re.search(r"at most (\d+)", str(error.value))[1]) <= 12
+    assert found.metadata["parameters"]["n_components"] == found.dim
+    assert np.isfinite(found.vectors).all()
+    assert f"only {found.dim} dimensions" in caplog.text
 
 
 def test_words_that_never_meet_are_refused(method):

@@ -60,10 +60,23 @@ def test_a_table_or_a_path_is_not_taken_for_documents():
         OSCCA(2).fit_transform("articles/")
 
 
-def test_a_fitted_model_takes_more_text_after_pickling():
-    spilled = SmoothedCCA(2, memory="300MB").fit(TEXTS[:20])
-    grown = pickle.loads(pickle.dumps(spilled)).partial_fit(TEXTS[20:])
-    np.testing.assert_array_equal(grown.transform(TEXTS), SmoothedCCA(2).fit_transform(TEXTS))
+@pytest.mark.parametrize("more", [[], TEXTS[:5]])
+def test_a_pickle_holds_none_of_the_text(more):
+    model = SmoothedCCA(2).fit([*TEXTS, "the patient wolfgang has a loan"])
+    model = model.partial_fit(more) if more else model
+    stored = pickle.dumps(model)
+    assert b"wolfgang" not in stored and b"Tokens" not in stored and b"Counts" not in stored
+    restored = pickle.loads(stored)
+    np.testing.assert_array_equal(restored.transform(TEXTS), model.transform(TEXTS))
+    with pytest.raises(InputError, match="no longer has its earlier text"):
+        restored.partial_fit(TEXTS)
+    model.partial_fit(TEXTS)  # pickling took nothing from the model itself
+
+
+def test_tokens_that_the_caller_holds_are_never_released():
+    tokens = SmoothedCCA().tokenize(TEXTS)
+    first, second = (SmoothedCCA(2).fit(tokens, keep_text=False).wv.vectors for _ in range(2))
+    np.testing.assert_array_equal(first, second)
 
 
 def test_an_unseeded_path_records_the_seed_that_repeats_it():

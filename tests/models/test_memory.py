@@ -11,6 +11,7 @@ import pytest
 from cca_embed import InputError, SmoothedCCA
 from cca_embed.counts import merge
 from cca_embed.models import METHODS
+from cca_embed.models.budget import Peak
 from cca_embed.runtime.memory import INTERPRETER
 from cca_embed.runtime.threads import thread_count
 from tests.models.peaks import CASES
@@ -43,12 +44,12 @@ def test_the_estimate_is_true(measured, case):
 
 def test_threads_are_added_only_as_the_budget_has_room_for_them(zipf_lines):
     class Watched(SmoothedCCA):
-        def _other_bytes(self, corpus, size):
-            return 300 * 10**6
+        def _peak(self, corpus, size):
+            return Peak(100, 300 * 10**6)
 
-        def _train(self, corpus, run):
+        def _train(self, counts, seed):
             self.threads_ = thread_count()
-            return super()._train(corpus, run)
+            return super()._train(counts, seed)
 
     lines = zipf_lines(100, 50)
     found = [Watched(2, n_jobs=2, memory=m).fit(lines).threads_ for m in ("820MB", "950MB")]

@@ -55,7 +55,7 @@ def test_other_units_and_phrases_do_not_add_up(table, tmp_path, options, cause):
     for name, chosen in [("plain", {}), ("other", options)]:
         OSCCA(**chosen).count(table.body).save(tmp_path / f"{name}.npz")
         with open_archive(tmp_path / f"{name}.npz") as archive:
-            assert archive.header["format_version"] == (2 if chosen else 1)
+            assert archive.header["format_version"] == 3
     with pytest.raises(InputError, match=cause):
         merge([tmp_path / "plain.npz", tmp_path / "other.npz"])
     with pytest.raises(InputError, match=cause):

@@ -6,8 +6,8 @@ import pytest
 from cca_embed import TSCCA, InputError
 from cca_embed.counts import lexical_matrices
 from cca_embed.linalg import CCA
-from cca_embed.models.stages.states import assumed_covariance, svd_inverse_sqrt
 from cca_embed.models.tscca import VARIANTS
+from cca_embed.models.tscca_states import assumed_covariance, svd_inverse_sqrt
 
 K = 4
 

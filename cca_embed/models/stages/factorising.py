@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from cca_embed.linalg.operators import Operator
-from cca_embed.linalg.svd import subspace_svd
 from cca_embed.models.run import PowerPath, Run
 from cca_embed.runtime.checks import check_integer
 from cca_embed.runtime.errors import InputError
@@ -33,7 +32,7 @@ def factorise(
     run: Run,
     *,
     skip: int = 0,
-    solver: Solver[Matrix] = subspace_svd,
+    solver: Solver[Matrix],
     or_fewer: bool = False,
 ) -> Factors:
     """The ``k`` singular vectors after the first ``skip``, by a randomized SVD.

@@ -1,0 +1,1 @@
+"""The methods that the book compares the core with. Nothing in the core imports them."""

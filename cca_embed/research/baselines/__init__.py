@@ -1,0 +1,1 @@
+"""The competitors of chapter 8."""
