@@ -9,9 +9,10 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from cca_embed import CBOW, SkipGram
 from cca_embed.evaluation import BENCHMARKS, Difference, WordPairs, evaluate, load_benchmark
 from cca_embed.evaluation.benchmarks import Benchmark
-from cca_embed.models import CBOW, METHODS, SkipGram, model_class
+from cca_embed.models import METHODS, model_class
 from study import Job, cache
 from study.fasttext import FastText
 from study.grids import LATE

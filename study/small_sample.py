@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from cca_embed import OSCCA, PCA, TSCCA
 from cca_embed.datasets import fetch
 from cca_embed.evaluation.downstream import small_sample_curve
 from cca_embed.evaluation.downstream.conll import read_treebank
 from cca_embed.evaluation.store import settings_of
-from cca_embed.models import OSCCA, PCA, TSCCA
 from study import Job
 
 MODELS = {
