@@ -3,40 +3,6 @@
 ``base.py`` leads from a corpus to a model's ``_train``, and the model's file goes on from there.
 """
 
-from typing import TYPE_CHECKING
+from lazy_loader import attach_stub
 
-import cca_embed
-from cca_embed.runtime.checks import check_choice
-
-if TYPE_CHECKING:
-    from cca_embed.models.base import EmbeddingModel
-
-METHODS = {
-    "smoothed-cca": "SmoothedCCA",
-    "oscca": "OSCCA",
-    "tscca": "TSCCA",
-    "cbow": "CBOW",
-    "skipgram": "SkipGram",
-    "exact-cca": "ExactCCA",
-    "sparse-cca": "SparseCCA",
-    "deep-cca": "DeepCCA",
-    "pca": "PCA",
-    "pwe": "PWE",
-    "hpca": "HPCA",
-    "random-indexing": "RandomIndexing",
-    "ppmi-svd": "PPMISVD",
-    "glove": "GloVe",
-}
-"""The class of each ``--method``, by the name under which ``cca_embed`` exports it."""
-
-
-def model_class(method: str) -> "type[EmbeddingModel]":
-    """The estimator behind a ``--method`` name."""
-    check_choice("The method", method, METHODS)
-    return getattr(cca_embed, METHODS[method])
-
-
-def __getattr__(name: str) -> object:
-    if name not in METHODS.values():
-        raise AttributeError(name)
-    return getattr(cca_embed, name)
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

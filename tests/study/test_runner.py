@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cca_embed.models import OSCCA
+from cca_embed import OSCCA
 from study import Job, cache, runner
 
 

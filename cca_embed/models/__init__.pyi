@@ -1,0 +1,10 @@
+from .base import Between as Between
+from .base import CountModel as CountModel
+from .base import EmbeddingModel as EmbeddingModel
+from .base import Fitted as Fitted
+from .factorising import factorise as factorise
+from .methods import METHODS as METHODS
+from .methods import model_class as model_class
+from .weighting import bag_operator as bag_operator
+from .weighting import reweight as reweight
+from .weighting import scaled_counts as scaled_counts
