@@ -25,9 +25,9 @@ import warnings
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, note, show, table
 from scipy import linalg
 
+from cca_embed.chapters import glue, load_corpus, note, show, table
 from cca_embed.linalg import CCA
 
 rng = np.random.default_rng(seed)

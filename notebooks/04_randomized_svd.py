@@ -22,8 +22,8 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.linalg import randomized_svd
 
 rng = np.random.default_rng(seed)

@@ -27,7 +27,8 @@ import warnings
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, literal, load_corpus, note, show, table
+
+from cca_embed.chapters import glue, literal, load_corpus, note, show, table
 
 tokens = sentence.split()
 words = sorted(set(tokens))

@@ -16,9 +16,9 @@ epsilon = 1e-8
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 
 from cca_embed import TSCCA
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.counts import lexical_matrices
 
 text = load_corpus(corpus)

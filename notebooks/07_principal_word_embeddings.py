@@ -16,9 +16,9 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import HEADINGS, glue, load_corpus, show, table
 
 from cca_embed import PWE
+from cca_embed.chapters import HEADINGS, glue, load_corpus, show, table
 from cca_embed.linalg import centred_svd
 
 text = load_corpus(corpus)

@@ -17,9 +17,9 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import HEADINGS, glue, load_corpus, show, table
 
 from cca_embed import CBOW, HPCA, PPMISVD, GloVe, RandomIndexing
+from cca_embed.chapters import HEADINGS, glue, load_corpus, show, table
 
 text = load_corpus(corpus)
 k = n_components

@@ -22,10 +22,9 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
-from open_questions import show_differences, show_scores
 
 from cca_embed import ExactCCA
+from cca_embed.chapters import glue, load_corpus, show, show_differences, show_scores, table
 from cca_embed.counts import lexical_matrices
 from cca_embed.linalg import CCA
 

@@ -23,11 +23,10 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
-from open_questions import show_differences, show_scores
 from sklearn.linear_model import Lasso
 
 from cca_embed import SparseCCA
+from cca_embed.chapters import glue, load_corpus, show, show_differences, show_scores, table
 from cca_embed.datasets import recorded
 from cca_embed.linalg import CCA, Covariances, penalized_cca
 

@@ -20,10 +20,9 @@ seed = 0
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-from common import glue, load_corpus, show
-from open_questions import show_differences, show_scores
 
 from cca_embed import DeepCCA
+from cca_embed.chapters import glue, load_corpus, show, show_differences, show_scores
 from cca_embed.linalg import CCA, neural_cca
 
 rng = np.random.default_rng(seed)

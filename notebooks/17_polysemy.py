@@ -30,11 +30,11 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, literal, load_corpus, show, table
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
 from cca_embed import SmoothedCCA
+from cca_embed.chapters import glue, literal, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.evaluation import pseudo_words, score_senses
 
