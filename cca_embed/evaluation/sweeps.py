@@ -44,8 +44,7 @@ def sweep(
 ) -> pd.DataFrame:
     """Train and score a model at every point of a grid, with every seed.
 
-    The text is tokenised once for each preprocessing and counted once for each context. Runs that
-    differ only in ``power_iterations`` share them.
+    The text is tokenised once for each preprocessing and counted once for each context.
 
     Parameters
     ----------
@@ -164,15 +163,8 @@ def _fit_all(
 ) -> Iterator[tuple[EmbeddingModel, Embeddings]]:
     for scanners in _grouped(runs, lambda run: run.scan_key()):
         scanned = scanners[0].scan(corpus)
-        for group in _grouped(scanners, lambda r: digest(settings_of(r) | {"power_iterations": 0})):
-            model = type(group[0])(**group[0].get_params())  # a copy, so that no vectors pile up
-            if len(group) > 1 and hasattr(model, "fit_path"):
-                by_q = {run.get_params()["power_iterations"]: run for run in group}
-                for q, embeddings in model.fit_path(scanned, power_iterations=sorted(by_q)):
-                    yield by_q[q], embeddings
-            else:
-                for run in group:
-                    yield run, model.set_params(**run.get_params()).fit(scanned).embeddings_
+        for run in scanners:  # a copy is fitted, so that no vectors pile up
+            yield run, type(run)(**run.get_params()).fit(scanned).embeddings_
 
 
 def _grouped(

@@ -2,10 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cca_embed import OSCCA
 from cca_embed.evaluation import WordPairs, similarity, summarize, sweep, sweeps
-from cca_embed.linalg import svd
-from cca_embed.models import OSCCA
-from cca_embed.models.stages import counting
+from cca_embed.models import inputs
 from cca_embed.runtime.errors import InputError
 
 RNG = np.random.default_rng(0)
@@ -42,13 +41,10 @@ def test_each_row_equals_a_separate_fit():
         assert row.score == similarity(model.fit(TEXT).embeddings_, PAIRS).score
 
 
-def test_it_counts_once_for_each_context_and_shares_power_iterations(monkeypatch):
-    counts, sketches = (
-        spy(monkeypatch, counting, "count_tokens"),
-        spy(monkeypatch, svd, "subspaces"),
-    )
+def test_it_counts_once_for_each_context(monkeypatch):
+    counts = spy(monkeypatch, inputs, "count_tokens")
     table = run(iter(TEXT), points=GRID | {"preprocess": ["none", "default"], "window": [1, 2]})
-    assert (len(table), len(counts), len(sketches)) == (32, 4, 16)
+    assert (len(table), len(counts)) == (32, 4)
 
 
 def test_an_interrupted_sweep_resumes(tmp_path, monkeypatch):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 
+from cca_embed import OSCCA
 from cca_embed.embeddings import Embeddings
 from cca_embed.evaluation.downstream import small_sample_curve
 from cca_embed.evaluation.downstream.scoring import FLOOR
 from cca_embed.evaluation.downstream.small_sample import MAJORITY, OTHER, type_accuracy
-from cca_embed.models import OSCCA
 from cca_embed.runtime.errors import InputError
 
 
