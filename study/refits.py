@@ -15,10 +15,10 @@ from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.evaluation.store import settings_of
 from cca_embed.linalg.operators import WideOperator
 from cca_embed.linalg.shifted import shifted_svd
+from cca_embed.models.default.refining import add_context_estimate, whiten
+from cca_embed.models.default.roots import count_roots
+from cca_embed.models.inputs import with_vocabulary
 from cca_embed.models.smoothed_cca import scale_dimensions, weight
-from cca_embed.models.stages import Factors
-from cca_embed.models.stages.counting import count_roots, with_vocabulary
-from cca_embed.models.stages.refining import add_context_estimate, whiten
 from cca_embed.text import Tokens, tokenize
 from study import Job
 
@@ -64,7 +64,7 @@ def _rows() -> Iterator[dict[str, object]]:
     ) -> np.ndarray:
         kept = slice(1, MODEL.n_components + 1)
         vectors = np.full((len(words), MODEL.n_components), np.nan, np.float32)
-        units = scale_dimensions(Factors(U[:, kept], s[kept]), MODEL.singular_power)
+        units = scale_dimensions(U[:, kept], s[kept], MODEL.singular_power)
         add_context_estimate(units, list(A.parts), f, MODEL.context_weight)
         whiten(units, f, MODEL.whitening)
         vectors[rows] = units

@@ -10,7 +10,6 @@ import numpy as np
 from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.embeddings import Embeddings
 from cca_embed.models.base import EmbeddingModel
-from cca_embed.models.word2vec import Word2VecModel
 from cca_embed.runtime.checks import check_integer, resolve_seed
 from cca_embed.runtime.errors import InputError, InputWarning, log
 from cca_embed.runtime.memory import memory_budget
@@ -119,7 +118,7 @@ class Bootstrap:
 
     def _train(self, tokens: Tokens, seed: int, iterations: int) -> Embeddings:
         model = replace(self._model, random_state=seed, n_jobs=None)
-        if isinstance(model, Word2VecModel):  # it repeats only on one thread
+        if not model._repeats_on_threads:
             model.n_jobs = 1
         if (own := getattr(model, "power_iterations", None)) is not None:
             model.set_params(power_iterations=max(own, iterations))
