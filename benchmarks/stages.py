@@ -25,7 +25,7 @@ from cca_embed import SmoothedCCA
 from cca_embed.counts.kernels import histogram
 from cca_embed.linalg import dense, shifted
 from cca_embed.models import smoothed_cca
-from cca_embed.models.stages.refining import CONTEXT_COLUMNS, FITTED_WORDS
+from cca_embed.models.default.refining import CONTEXT_COLUMNS, FITTED_WORDS
 from cca_embed.runtime.threads import available_cores, parallel_for, use_threads
 from cca_embed.text import tokenize
 

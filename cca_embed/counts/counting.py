@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
+from typing import Unpack
 
 import numpy as np
 
@@ -13,14 +14,11 @@ from cca_embed.counts.context import Channel, Context
 from cca_embed.counts.counts import Counts, row_bounds
 from cca_embed.counts.vocabulary import check_limits, vocabulary_size
 from cca_embed.linalg.blocks import Block, RowBlocks, cut
-from cca_embed.reading.conditions import Where
-from cca_embed.runtime.memory import memory_budget, release_freed, use_memory
+from cca_embed.runtime.memory import memory_budget, release_freed
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.spill import Shelf, Stored
-from cca_embed.runtime.threads import parallel_for, parallel_map, slices, thread_count, use_threads
-from cca_embed.text.phrases import PhraseList
-from cca_embed.text.preprocess import PreprocessSpec
-from cca_embed.text.tokenizing import Corpus, tokenize
+from cca_embed.runtime.threads import parallel_for, parallel_map, slices, thread_count, use_limits
+from cca_embed.text.tokenizing import Corpus, ReadingOptions, tokenize
 from cca_embed.text.tokens import LINE_END, Tokens
 
 _BUDGET_PER_TOKEN = 32  # a segment takes 8 bytes a token, so a quarter of the budget
@@ -41,16 +39,9 @@ def count(
     *,
     min_count: int = 1,
     max_vocab: int | None = None,
-    preprocess: PreprocessSpec = "default",
-    encoding: str | None = None,
-    text_field: str | None = None,
-    unit: str = "line",
-    where: Where = (),
-    dedupe: bool = False,
-    phrases: bool = False,
-    phrase_list: PhraseList | None = None,
     n_jobs: int | None = None,
     memory: str | int | None = None,
+    **options: Unpack[ReadingOptions],
 ) -> Counts:
     """Count how often each word has each other word in its context.
 
@@ -59,7 +50,7 @@ def count(
     Parameters
     ----------
     source : path, strings, token lists, DataFrame or Tokens
-        This and the options from ``preprocess`` to ``phrase_list`` are those of ``tokenize``.
+        This and the other ``options``, such as ``preprocess``, are those of ``tokenize``.
     context : Context
     min_count, max_vocab : int
         Limits on the vocabulary. Only counts that keep every word can be merged later.
@@ -75,19 +66,8 @@ def count(
     (['red', 'be', 'rose'], [[2, 1, 1], [1, 0, 1], [1, 1, 0]])
     """
     check_limits(min_count, max_vocab)
-    with use_threads(n_jobs), use_memory(memory):
-        tokens = tokenize(
-            source,
-            preprocess=preprocess,
-            encoding=encoding,
-            text_field=text_field,
-            unit=unit,
-            where=where,
-            dedupe=dedupe,
-            phrases=phrases,
-            phrase_list=phrase_list,
-        )
-        return count_tokens(tokens, context, min_count, max_vocab)
+    with use_limits(n_jobs, memory):
+        return count_tokens(tokenize(source, **options), context, min_count, max_vocab)
 
 
 def count_tokens(

@@ -1,31 +1,36 @@
 """The default model."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
+from cca_embed.cluster.connection import Scheduler
 from cca_embed.counts.context import Channel, Context
 from cca_embed.counts.counts import Counts
-from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.subwords import Subwords
 from cca_embed.linalg import dense
 from cca_embed.linalg.operators import WideOperator
 from cca_embed.linalg.shifted import shifted_svd
-from cca_embed.models.factored import FactorModel
-from cca_embed.models.run import Data, Run, Scheduler
-from cca_embed.models.stages.factorising import Factors, factorise
-from cca_embed.models.stages.finishing import context_side, scale_columns
-from cca_embed.models.stages.refining import (
+from cca_embed.models.base import CountModel, Fitted
+from cca_embed.models.budget import Peak
+from cca_embed.models.default.refining import (
     add_context_estimate,
     context_columns,
     regress,
     regression_bytes,
+    scale_columns,
     whiten,
 )
-from cca_embed.models.stages.spelling import add_subword_vectors, spelling_bytes
-from cca_embed.models.stages.weighting import Diagonals, scaled_counts, scaled_roots
-from cca_embed.runtime.checks import check_choice, check_number
+from cca_embed.models.default.roots import count_roots, scaled_roots
+from cca_embed.models.default.spelling import add_subword_vectors, spelling_bytes
+from cca_embed.models.factorising import (
+    check_not_empty,
+    context_side,
+)
+from cca_embed.models.inputs import Data
+from cca_embed.models.weighting import Diagonals, scaled_counts
+from cca_embed.runtime.checks import Allowed, Between
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.threads import parallel_for, slices
 
@@ -36,7 +41,7 @@ CHECKED_GAIN = 1.25  # spelling that has been checked deserves more weight
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SmoothedCCA(FactorModel):
+class SmoothedCCA(CountModel):
     """OSCCA with a wide context, smoothed context counts and subword smoothing.
 
     The context has three channels: a bag weighted by 1/distance, which carries topic, and the
@@ -76,15 +81,8 @@ class SmoothedCCA(FactorModel):
         The weight of what the contexts' vectors predict, beside the word's own row; 0 skips it.
     whitening : float
         From 0, which leaves the space alone, to 0.5, which gives every direction equal variance.
-    contextual : bool
-        Keep the context projections, so that ``Embeddings.embed_tokens`` works. The model grows
-        by the size of its vectors for each channel of the context.
-    scheduler : str, ``distributed.Client`` or None
-        A Dask scheduler's address, a client, or ``"local"`` to start a cluster on this machine.
-        The workers then read the input, keep the counts and multiply by them. As Dask requires,
-        a script that starts a cluster needs an ``if __name__ == "__main__"`` guard.
 
-    The shared parameters are those of ``EmbeddingModel`` and ``FactorModel``.
+    The shared parameters are those of ``EmbeddingModel`` and ``CountModel``.
 
     Examples
     --------
@@ -95,6 +93,14 @@ class SmoothedCCA(FactorModel):
 
     method = "smoothed-cca"
     version = 2
+    _allowed: ClassVar[Allowed] = {
+        "neighbor_weight": Between(0, 100),
+        "neighbor_smoothing": Between(0, 1),
+        "singular_power": Between(0, 1),
+        "subword_weight": Between(0, 100),
+        "context_weight": Between(0, 100),
+        "whitening": Between(0, 0.5),
+    }
 
     window: int = 20
     oversampling: int = 55
@@ -111,57 +117,51 @@ class SmoothedCCA(FactorModel):
     contextual: bool = False
     scheduler: Scheduler = None
 
-    def _train(self, corpus: Data, run: Run) -> Embeddings:
-        # Count: a wide bag, and the adjacent words.
-        counts = self._count(corpus, run, roots=self.warm_up)
+    def _train(self, counts: Counts, seed: int) -> Fitted:
         # Weight: Ω.
         omega = weight(counts, self.neighbor_weight, self.neighbor_smoothing, self.warm_up)
         # Factorise. The first singular vector only says how common a word is.
-        sizes = self.n_components, self.oversampling, self.power_iterations
-        solver = partial(shifted_svd, warm_up=self.warm_up)
-        factors = factorise(omega, *sizes, run, skip=1, solver=solver)
+        k, size = self.n_components + 1, self.n_components + 1 + self.oversampling
+        ((U, s),) = shifted_svd(omega, k, size, [self.power_iterations], seed, self.warm_up)
+        U, s = U[:, 1:], s[1:]
+        check_not_empty(len(s))
         # Finish: scale the dimensions, look at the contexts again, whiten, and add spelling.
-        contexts = context_side(omega, factors, counts.context) if self.contextual else None
-        vectors, self.singular_values_ = scale_dimensions(factors, self.singular_power), factors.s
+        contexts = context_side(omega, U, s, counts.context) if self.contextual else None
+        vectors = scale_dimensions(U, s, self.singular_power)
         parts, counts = list(omega.parts), replace(counts, matrices=[])
-        del factors, omega  # the last steps need the room
+        del U, omega  # the last steps need the room
         with progress("Refining", 2) as advance:
             add_context_estimate(vectors, parts, counts.frequencies, self.context_weight)
             del parts
             advance(1)
             whiten(vectors, counts.frequencies, self.whitening)
-            subwords = self._spell(vectors, counts) if self.subwords else None
+            subwords = self._spell(vectors, counts, s) if self.subwords else None
             advance(1)
-        return self._embeddings(counts, vectors, subwords=subwords, contexts=contexts)
+        return Fitted(vectors, s, subwords, contexts)
 
-    def _spell(self, vectors: np.ndarray, counts: Counts) -> Subwords:
+    def _count(self, corpus: Data, release: bool) -> Counts:
+        if not self.warm_up:
+            return super()._count(corpus, release)
+        return count_roots(corpus, self._context(), self.min_count, self.max_vocab, release)
+
+    def _spell(self, vectors: np.ndarray, counts: Counts, s: np.ndarray) -> Subwords:
         if self.subword_check:
             return add_checked_spelling(vectors, counts, self.subword_weight)
-        return add_spelling(vectors, counts, self.singular_values_, self.subword_weight)
+        return add_spelling(vectors, counts, s, self.subword_weight)
 
     def _context(self) -> Context:
         bag = Context.bag(self.window)
         return bag + Context.positional(1) if self.neighbor_weight else bag
 
-    def _validate(self) -> None:
-        for name in ("neighbor_weight", "subword_weight", "context_weight"):
-            check_number(name, getattr(self, name), 0, 100)
-        for name in ("neighbor_smoothing", "singular_power"):
-            check_number(name, getattr(self, name), 0, 1)
-        check_number("whitening", self.whitening, 0, 0.5)
-        for name in ("subwords", "subword_check", "warm_up", "contextual"):
-            check_choice(name, getattr(self, name), [False, True])
-        super()._validate()
-
-    def _dense_columns(self) -> int:
+    def _peak(self, corpus: Data, size: int) -> Peak:
         k, channels = self.n_components, len(self._context().channels)
+        svd = super()._peak(corpus, size)
         refining = context_columns(k, channels) if self.context_weight else 0
-        return max(super()._dense_columns(), refining) + (channels * k if self.contextual else 0)
-
-    def _other_bytes(self, corpus: Data, size: int) -> int:
         spelling = spelling_bytes(corpus.words[:size]) if self.subwords else 0
-        fitting = regression_bytes(self.n_components, len(self._context().channels), size)
-        return max(super()._other_bytes(corpus, size), spelling, fitting)
+        return Peak(
+            max(svd.columns, refining) + (channels * k if self.contextual else 0),
+            max(svd.other_bytes, spelling, regression_bytes(k, channels, size)),
+        )
 
 
 def weight(
@@ -182,9 +182,9 @@ def weight(
     return scaled_roots(counts, scalings) if roots else scaled_counts(counts, 0.5, scalings)
 
 
-def scale_dimensions(factors: Factors, power: float) -> np.ndarray:
+def scale_dimensions(U: np.ndarray, s: np.ndarray, power: float) -> np.ndarray:
     """u(w): the rows of U σ^power, at unit length."""
-    return scale_columns(factors.U, factors.s**power, unit_rows=True)
+    return scale_columns(U, s**power, unit_rows=True)
 
 
 def add_checked_spelling(vectors: np.ndarray, counts: Counts, strength: float) -> Subwords:

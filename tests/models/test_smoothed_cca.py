@@ -9,7 +9,7 @@ from cca_embed.counts import lexical_matrices
 from cca_embed.datasets import sample_corpus
 from cca_embed.embeddings.subwords import Subwords
 from cca_embed.evaluation import similarity
-from cca_embed.models.stages.spelling import add_subword_vectors
+from cca_embed.models.default.spelling import add_subword_vectors
 from tests.release.record import varied_text
 
 
