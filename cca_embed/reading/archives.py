@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from cca_embed.reading.files import Part, found_in, is_hidden, paperwork
+from cca_embed.reading.files import Part, describing_files, found_in, is_hidden
 from cca_embed.reading.notes import SHOWN, Notes, listing
 from cca_embed.reading.streams import Stream, open_member, reading_errors
 from cca_embed.runtime.errors import InputError
@@ -12,57 +13,52 @@ from cca_embed.runtime.errors import InputError
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-MAX_DEPTH = 3
+MAX_DEPTH = 2
 MAX_EXPANSION = 200
 FREE_BYTES = 256_000_000
 
 _TAR_MAGIC = re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL)
 _SUFFIXES = re.compile(r"(?:\.(?:zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst))+$", re.IGNORECASE)
 _ENTRY_BYTES = 512
-_PAGES = (".xhtml", ".html", ".htm")
 
 
-class Allowance:
-    """How far an archive may unpack, together with the archives inside it."""
+@dataclass
+class Expansion:
+    """How far a file has been unpacked, together with the archives inside it."""
 
-    def __init__(self, name: str) -> None:
-        self._name, self._stored, self._unpacked = name, 0.0, 0
+    name: str
+    stored: float
+    unpacked: int = 0
+    depth: int = 0
 
-    def earn(self, stored_bytes: float) -> None:
-        """Count bytes of the outermost file."""
-        self._stored += stored_bytes
-
-    def spend(self, size: int, depth: int) -> None:
+    def add(self, size: int) -> None:
         """Count a member by the size that its header gives, before any of it is read."""
-        self._unpacked += _ENTRY_BYTES + size
-        if depth >= MAX_DEPTH:
+        self.unpacked += _ENTRY_BYTES + size
+        if self.depth > MAX_DEPTH:
             excess = f"nests archives more than {MAX_DEPTH} deep"
-        elif self._unpacked > max(FREE_BYTES, MAX_EXPANSION * self._stored):
-            excess = (
-                f"unpacks to more than {FREE_BYTES // 10**6} MB and {MAX_EXPANSION} times its size"
-            )
+        elif self.unpacked > max(FREE_BYTES, MAX_EXPANSION * self.stored):
+            excess = f"unpacks to over {FREE_BYTES // 10**6} MB and {MAX_EXPANSION} times its size"
         else:
             return
         raise InputError(
-            f"{self._name} {excess}, which is the limit. If you trust it, unpack it first."
+            f"{self.name} {excess}, which is the limit. If you trust it, unpack it first."
         )
 
 
 def is_tar(head: bytes) -> bool:
-    """Whether a file starts as a tar archive does."""
+    """Tell whether a file starts as a tar archive does."""
     return bool(_TAR_MAGIC.match(head))
 
 
 def zip_members(
-    archive: "ZipFile", whole: Part, depth: int, allowance: Allowance, notes: Notes, pages: bool
+    archive: "ZipFile", whole: Part, expansion: Expansion, notes: Notes
 ) -> Iterator[tuple[Part, Stream]]:
-    """The files in a folder's order. With ``pages``, only the chapters of an e-book."""
+    """Yield the files in the order that they would have in a folder."""
     files = [member for member in archive.infolist() if not member.is_dir()]
-    files = [member for member in files if not pages or member.filename.endswith(_PAGES)]
-    skipped = paperwork([member.filename for member in files])
-    skipped |= {member.filename for member in files if is_hidden(member.filename)}
+    paths = [member.filename for member in files]
+    skipped = describing_files(paths) | set(filter(is_hidden, paths))
     for member in files:
-        allowance.spend(member.file_size, depth)
+        expansion.add(member.file_size)
     for member in sorted(files, key=lambda member: member.filename):
         if member.filename not in skipped:
             part = _member(whole, member.filename)
@@ -71,16 +67,16 @@ def zip_members(
 
 
 def tar_members(
-    stream: Stream, whole: Part, depth: int, allowance: Allowance, notes: Notes
+    stream: Stream, whole: Part, expansion: Expansion, notes: Notes
 ) -> Iterator[tuple[Part, Stream]]:
-    """The files in the order in which they are stored, so that the archive is read once."""
+    """Yield the files in the order in which they are stored, so that the archive is read once."""
     import tarfile
 
     skipped = []
     with reading_errors(stream.name, "tar"), tarfile.open(fileobj=stream, mode="r|") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
-            allowance.spend(member.size, depth)
+            expansion.add(member.size)
             if member.isfile() and not is_hidden(member.name):
                 part, content = _member(whole, member.name), archive.extractfile(member)
                 assert content is not None

@@ -63,7 +63,7 @@ def coalesce(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def encode_document(text: str, name: str) -> Iterable[bytes]:
-    """A string as chunks, with a line end after it."""
+    """Turn a string into chunks, with a line end after it."""
     if len(text) < CHUNK_BYTES:
         return (f"{text}\n".encode("utf-8", "surrogatepass"),)
     step = CHUNK_BYTES
@@ -75,7 +75,7 @@ def encode_document(text: str, name: str) -> Iterable[bytes]:
 
 
 def split_lines(chunks: Iterable[str]) -> Iterator[str]:
-    """Whole lines with their ends, which may be LF, CRLF or CR."""
+    """Yield whole lines with their ends, which may be LF, CRLF or CR."""
     opened: list[str] = []
     for chunk in chunks:
         # A final CR waits, as an LF may follow it.

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 _READ_BYTES = 2**20
 _ZSTD_WINDOW_BITS = 31  # Reddit's dumps are written with --long=31
@@ -19,23 +19,13 @@ class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-class _Decompressor(Protocol):
-    @property
-    def eof(self) -> bool: ...
-    @property
-    def needs_input(self) -> bool: ...
-    @property
-    def unused_data(self) -> bytes: ...
-    def decompress(self, data: bytes, max_length: int) -> bytes: ...
-
-
-class _Streams:
+class _ConcatenatedStreams:
     """Concatenated bzip2, xz or zstd streams.
 
-    The standard readers take damage in any stream but the first for the end of the file.
+    The standard library's readers, and xopen's, take a damaged later stream for the file's end.
     """
 
-    def __init__(self, decompressor: Callable[[], _Decompressor], file: Readable) -> None:
+    def __init__(self, decompressor: Callable[[], Any], file: Readable) -> None:
         self._new, self._file, self._stream = decompressor, file, decompressor()
 
     def read(self, size: int) -> bytes:
@@ -56,7 +46,7 @@ class _Streams:
         return b"".join(pieces)
 
 
-def _zstd() -> _Decompressor:
+def _zstd() -> object:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -69,18 +59,18 @@ _COMPRESSIONS: dict[str, tuple[re.Pattern[bytes], Callable[..., Readable]]] = {
     "gzip": (re.compile(b"\x1f\x8b"), gzip.open),
     "bzip2": (
         re.compile(b"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"),
-        partial(_Streams, bz2.BZ2Decompressor),
+        partial(_ConcatenatedStreams, bz2.BZ2Decompressor),
     ),
-    "xz": (re.compile(b"\xfd7zXZ\0|]\0\0"), partial(_Streams, lzma.LZMADecompressor)),
-    "zstd": (re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"), partial(_Streams, _zstd)),
+    "xz": (re.compile(b"\xfd7zXZ\0|]\0\0"), partial(_ConcatenatedStreams, lzma.LZMADecompressor)),
+    "zstd": (re.compile(rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18"), partial(_ConcatenatedStreams, _zstd)),
 }
 
 
 def compression_of(head: bytes) -> str | None:
-    """The compression that a file's first bytes announce. Its name has no say."""
+    """Name the compression that a file's first bytes announce."""
     return next((name for name, (magic, _) in _COMPRESSIONS.items() if magic.match(head)), None)
 
 
 def decompressed(file: Readable, compression: str) -> Readable:
-    """A reader of what ``file`` holds, for a name from :func:`compression_of`."""
+    """Return a reader of what ``file`` holds, for a name from :func:`compression_of`."""
     return _COMPRESSIONS[compression][1](file)

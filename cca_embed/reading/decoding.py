@@ -5,39 +5,30 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-import numpy as np
-
 from cca_embed.reading.chunks import cut_at_spaces
 from cca_embed.reading.notes import Notes
 from cca_embed.reading.sniffing import check_not_binary
 from cca_embed.runtime.errors import InputError
 
-SAMPLE_BYTES = 2**13
+MIN_CONFIDENCE = 0.35
 FEW_BAD_BYTES = 10
 
-_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_SAMPLE_BYTES, _DECLARATION_BYTES = 2**16, 2**12
+_WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
+# Tables in these score low, and preprocessing repairs UTF-8 that was taken for one of them.
+_WINDOWS = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254")
 # Few files have these, and in a short text they are taken for their common neighbours.
 _RARE = ["iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16", "utf-7"]
 _RARE += ["cp1258", "mac-iceland", "mac-latin2", "mac-turkish"]
-_NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
-_NUMBERS = re.compile(rb"(?:[ \t,;]-?[0-9]+\.[0-9]+){2,}")  # rows of them show no language
-_BAD_BYTE = re.compile("[\udc80-\udcff]")
-_STAND_INS = {chr(0xDC00 + b): bytes([b]).decode("cp1252", "replace") for b in range(128, 256)}
+_NOT_ASCII = re.compile(rb"[\0\x1b\x80-\xff]")  # UTF-16 shows by NUL, and ISO-2022 by ESC
+_NUMBERS = re.compile(rb"(?:[ \t,;]-?[0-9]+[.,][0-9]+){2,}")  # Rows of them show no language.
+_BAD_BYTE = "\uffff"  # Unicode reserves it for a program's own use
 
-
-def _mark(error: UnicodeError) -> tuple[str | bytes, int]:
-    """Make what a codec cannot read a byte that is invalid in both UTF-8 and Windows-1252."""
-    if isinstance(error, UnicodeEncodeError):
-        return b"\x81" * (error.end - error.start), error.end
-    assert isinstance(error, UnicodeDecodeError)
-    return "\udc81", error.end
-
-
-codecs.register_error("cca_embed.mark", _mark)
+codecs.register_error("cca_embed.mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
 
 
 def check_encoding(encoding: str | None) -> str | None:
-    """Python's own name for a text encoding."""
+    """Return Python's own name for a text encoding."""
     if encoding is None:
         return None
     try:
@@ -51,113 +42,83 @@ def check_encoding(encoding: str | None) -> str | None:
     return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
-def find_codec(data: bytes) -> str | None:
-    """The encoding of the passage where ``data`` stops being ASCII. None if it never does."""
-    if not (first := _NOT_ASCII.search(data)):
-        return None
+def detect_encoding(sample: bytes) -> tuple[str, bool]:
+    """Return the encoding that chardet names, and whether it is likely enough to be used."""
     from chardet import EncodingEra, detect
 
-    start = max(0, first.start() - SAMPLE_BYTES // 32) // 4 * 4  # whole units of UTF-32
-    return detect(
-        _NUMBERS.sub(b"", data[start : start + 2 * SAMPLE_BYTES]),
-        max_bytes=SAMPLE_BYTES,
+    found = detect(
+        _NUMBERS.sub(b"", sample[:_SAMPLE_BYTES]),
         encoding_era=EncodingEra.ALL & ~(EncodingEra.MAINFRAME | EncodingEra.LEGACY_REGIONAL),
         exclude_encodings=_RARE,
         prefer_superset=True,
         compat_names=False,
-    )["encoding"]
+    )
+    codec = found["encoding"] or "utf-8"
+    return codec, found["confidence"] >= MIN_CONFIDENCE or codec in _WINDOWS
 
 
 def decode(
     blocks: Iterable[bytes], name: str, encoding: str | None = None, notes: Notes | None = None
 ) -> Iterator[bytes]:
-    """A file's blocks as valid UTF-8, cut at white space. Binary data raises ``NotText``.
+    """Yield a file's blocks as valid UTF-8, cut at white space. Binary data raises ``NotText``.
 
     A byte order mark outranks ``encoding``, so that one setting serves a folder of mixed files.
     Without ``notes`` to collect them, messages are given at the end.
     """
-    encoding, told, damage = check_encoding(encoding), notes or Notes(), _Damage(name)
-    rest = iter(blocks)
-    head = next(rest, b"")
-    chunks, passage = cut_at_spaces(chain([head], rest), name), b""
+    encoding, told = check_encoding(encoding), notes or Notes()
+    chunks, opening = cut_at_spaces(blocks, name), b""
+    for chunk in chunks:
+        if encoding or not chunk.isascii() or 0 in chunk or 0x1B in chunk:
+            break
+        if not opening:
+            check_not_binary(chunk, name)
+        opening += chunk[: _DECLARATION_BYTES - len(opening)]
+        yield chunk  # ASCII is the same in every encoding that chardet could name
+    else:
+        return
 
-    if encoding is None and not _NOT_ASCII.search(head):
-        check_not_binary(head, name)
-        head = b""
-        for chunk in chunks:  # ASCII needs no decoding, so the question waits for another byte
-            if not chunk.isascii():
-                passage = chunk
-                break
-            yield damage.mend(chunk, "utf-8")
-    enough = len(passage or head) + SAMPLE_BYTES
-    while len(passage) < enough and (chunk := next(chunks, b"")):
-        passage += chunk
-
-    found = find_codec(passage)
-    codec = found if found in _MARKED else encoding or found or "utf-8"
-    if codec in _MARKED and codec != found:  # UTF-16 or UTF-32 was named, and has no mark
-        codec += "-be" if found == f"{codec}-be" else "-le"
-    check_not_binary(head, name, codec)
-    if found == "utf-8" != codec:
+    # chardet weighs only the start of its sample, so a long stretch of ASCII is left out of it.
+    rest = chunk + next(chunks, b"")
+    first = found.start() if (found := _NOT_ASCII.search(rest)) else len(rest)
+    guess, likely = detect_encoding((opening + rest[:first])[:_DECLARATION_BYTES] + rest[first:])
+    codec = guess if guess in _WITH_BOM else encoding or guess
+    if not opening:
+        check_not_binary(rest, name, codec)
+    if not (encoding or likely):
+        raise InputError(
+            f"{name} is not valid UTF-8, and its encoding is unclear. If it is UTF-8 with a few "
+            f"stray bytes, set `encoding` to utf-8. Otherwise name its encoding, perhaps {guess}."
+        )
+    if guess == "utf-8" != codec and not rest.isascii():
         told.warn("mojibake", f"{name} looks like UTF-8, but was read as {codec} (`encoding`).")
     elif not (encoding or codec.startswith("utf-8")):
-        told.note("encoding", f"Read {name} as {_title(codec)}. If that is wrong, set `encoding`.")
+        told.note("encoding", f"Read {name} as {codec}. If that is wrong, set `encoding`.")
 
-    if codec == "utf-8-sig":
-        passage, codec = passage.removeprefix(codecs.BOM_UTF8), "utf-8"
-    chunks = chain([passage], chunks)
-    if codec != "utf-8":
-        texts = codecs.iterdecode(chunks, codec, "cca_embed.mark")
-        chunks = cut_at_spaces((text.encode("utf-8", "cca_embed.mark") for text in texts), name)
-    yield from (damage.mend(chunk, codec) for chunk in chunks if chunk)
-    if damage.count:
-        stand_in = _title("cp1252") if codec == "utf-8" else "U+FFFD"
-        told.warn(
-            "bad bytes",
-            f"{damage.describe(codec)}, so {stand_in} stood in there. "
-            "If the file has another encoding, set `encoding`.",
-        )
+    transcoded = _transcode(chain([rest], chunks), codec, name, told)
+    yield from transcoded if codec == "utf-8" else cut_at_spaces(transcoded, name)
     if notes is None:
         told.publish()
 
 
-def _title(codec: str) -> str:
-    if codec.startswith("cp125"):
-        return f"Windows-{codec[2:]} ({codec})"
-    return codec.upper() if codec.startswith("utf") else codec
-
-
-class _Damage:
-    """Counts the bytes that do not decode, and finds the line of the first."""
-
-    def __init__(self, name: str) -> None:
-        self._name, self.count, self._line, self._tolerated = name, 0, 1, 0.0
-
-    def mend(self, chunk: bytes, codec: str) -> bytes:
-        """The chunk with stand-ins for its bad bytes. Too many mean that the codec is wrong."""
+def _transcode(chunks: Iterable[bytes], codec: str, name: str, notes: Notes) -> Iterator[bytes]:
+    """Replace a few invalid bytes by U+FFFD. More than one in a thousand means a wrong codec."""
+    decoder = codecs.getincrementaldecoder(codec)("cca_embed.mark")
+    size, n_bad, first = 0, 0, ""
+    for chunk in chain(chunks, [b""]):
         try:
-            text, good = "" if chunk.isascii() else chunk.decode(), len(chunk)
-        except UnicodeDecodeError as error:
-            text, good = chunk.decode("utf-8", "surrogateescape"), error.start
-        if not self.count:
-            feeds = int(np.count_nonzero(np.frombuffer(chunk, np.uint8, good) == ord("\n")))
-            self._line += feeds or chunk.count(b"\r", 0, good)
-        # In UTF-8, each valid sequence of several bytes speaks for the encoding.
-        self._tolerated += (
-            len(chunk) - len(text or chunk) if codec == "utf-8" else len(chunk) / 1000
-        )
-        if good == len(chunk):
-            return chunk
-        text, count = _BAD_BYTE.subn(lambda bad: _STAND_INS[bad[0]], text)
-        self.count += count
-        if self.count > max(FEW_BAD_BYTES, self._tolerated):
-            raise InputError(f"{self.describe(codec)}. Name its encoding with `encoding`.")
-        return text.encode()
-
-    def describe(self, codec: str) -> str:
-        codec = _title(codec)
-        if self.count == 1:
-            return f"{self._name}, line {self._line}: one byte is not valid {codec}"
-        return (
-            f"{self._name}, line {self._line} onwards: {self.count:,} bytes are not valid {codec}"
-        )
+            text, size = decoder.decode(chunk, final=not chunk), size + len(chunk)
+        except UnicodeError as error:  # UTF-16 or UTF-32 was named, and there is no mark
+            raise InputError(
+                f"Cannot read {name}: {error}. Add -le or -be to `encoding`."
+            ) from None
+        if (at := text.find(_BAD_BYTE)) < 0:
+            yield chunk if codec == "utf-8" else text.encode(errors="replace")
+            continue
+        n_bad, text = n_bad + text.count(_BAD_BYTE), text.replace(_BAD_BYTE, "\ufffd")
+        first = first or text[max(0, at - 20) : at + 20]
+        fault = f"{name} is not valid {codec} at {n_bad:,} of its bytes, first in {first!r}"
+        if n_bad > max(FEW_BAD_BYTES, size / 1000):
+            raise InputError(f"{fault}. Name its encoding with `encoding`.")
+        yield text.encode(errors="replace")
+    if n_bad:
+        notes.warn("bad bytes", f"{fault}. If it has another encoding, set `encoding`.")

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
 
 STDIN = "-"
+SILENCE_SECONDS = 60
+"""How long a web server may send nothing. There is no limit on the total time."""
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+]+://")
 _WILDCARD = re.compile(r"[*?\[]")
@@ -24,7 +26,7 @@ _HIDDEN = re.compile(  # ~$ starts Office's lock on an open document
     r"(?:^|/)(?:\.(?!\.?(?:/|$))|~\$|(?:__macosx|desktop\.ini|thumbs\.db)(?:/|$))", re.IGNORECASE
 )
 _RECORD_FILE = re.compile(r"\.(?:parquet|arrow|jsonl?|ndjson|csv|tsv)(?:\.\w{2,4})?$", re.I)
-_PAPERWORK = re.compile(
+_DESCRIPTION = re.compile(
     r"(?:readme|licen[cs]e)(?:\.(?:md|txt|rst))?|(?:dataset_(?:infos?|dict)|state)\.json", re.I
 )
 
@@ -48,7 +50,7 @@ class Part:
     row_groups : range or None
         A range of a Parquet file.
     encoding : str or None
-        What the start of the file showed, which holds for each of its ranges.
+        The encoding that the start of the file showed, which holds for each of its ranges.
     dealt : bool
         Whether other workers read the rest of the corpus.
     system : fsspec.AbstractFileSystem or None
@@ -68,18 +70,18 @@ class Part:
 
     @property
     def label(self) -> str:
-        """What messages call it."""
+        """The name that messages use."""
         name = "standard input" if self.name == STDIN else self.name
         return f"{name} (from byte {self.start:,})" if self.start else name
 
 
 def is_url(name: str) -> bool:
-    """Whether ``name`` is for fsspec to open."""
+    """Tell whether ``name`` is for fsspec to open."""
     return bool(_URL.match(name))
 
 
 def find_files(*names: StrPath, quiet: bool = False) -> list[Part]:
-    """The files that paths, folders, globs, fsspec URLs and ``"-"`` stand for.
+    """List the files that paths, folders, globs, fsspec URLs and ``"-"`` stand for.
 
     A folder gives every file below it that is not hidden. Those and a glob's matches are sorted
     by code point, so that the order is the same on every system. A note lists what was left out,
@@ -101,24 +103,42 @@ def find_files(*names: StrPath, quiet: bool = False) -> list[Part]:
 
 
 def found_in(name: str, size: int | None, path: str, root: str) -> Part:
-    """A part that lies at ``path`` below a folder or archive whose own name is ``root``."""
+    """Make the part that lies at ``path`` below a folder or archive whose own name is ``root``."""
     return Part(name, size, optional=True, file=path, folder=path.rpartition("/")[0] or root)
 
 
 def is_hidden(path: str) -> bool:
-    """Whether a relative path leads to, or through, what file managers do not show."""
+    """Tell whether a relative path leads to, or through, what file managers do not show."""
     return bool(_HIDDEN.search(path))
 
 
-def paperwork(paths: Sequence[str]) -> set[str]:
-    """The README, licence and descriptions that come with a data set of tables or records."""
-    papers = {path for path in paths if _PAPERWORK.fullmatch(path.rpartition("/")[2])}
-    has_data = papers and any(_RECORD_FILE.search(path) for path in paths if path not in papers)
-    return papers if has_data else set()
+def describing_files(paths: Sequence[str]) -> set[str]:
+    """Pick out the README, licence and bookkeeping that come with a data set of records."""
+    found = {path for path in paths if _DESCRIPTION.fullmatch(path.rpartition("/")[2])}
+    if any(path.endswith(".parquet") for path in paths):  # as pyarrow.dataset has it
+        found |= {path for path in paths if "/_" in f"/{path}"}
+    has_data = found and any(_RECORD_FILE.search(path) for path in paths if path not in found)
+    return found if has_data else set()
+
+
+def file_system(url: str) -> "tuple[AbstractFileSystem, str]":
+    """Return fsspec's file system for a URL, and the path in it."""
+    from fsspec import url_to_fs
+
+    options = {}
+    for protocol in re.findall(r"(?:^|::)(https?)://", url):
+        from aiohttp import ClientTimeout
+
+        timeout = ClientTimeout(sock_connect=SILENCE_SECONDS, sock_read=SILENCE_SECONDS)
+        options[protocol] = {"client_kwargs": {"timeout": timeout, "trust_env": True}}
+    try:
+        return url_to_fs(url, **options)
+    except (ImportError, ValueError) as error:
+        raise InputError(f"Cannot open {url}: {error}. Or copy the file here first.") from error
 
 
 def unreadable(name: str, error: Exception) -> InputError:
-    """The error for a file that the system would not open or read."""
+    """Build the error for a file that the system would not open or read."""
     missing = "there is no such file" if isinstance(error, FileNotFoundError) else None
     cause = missing or getattr(error, "strerror", None) or str(error) or type(error).__name__
     return InputError(f"Cannot read {name}: {cause}. Check the path and its permissions.")
@@ -132,7 +152,7 @@ def _local(name: str, notes: Notes) -> list[Part]:
     if os.path.isdir(path):  # noqa: PTH112
         matches = [path]
     elif os.path.exists(path):  # noqa: PTH110
-        return [Part(path, _size(path))]
+        return [Part(path, Path(path).stat().st_size if Path(path).is_file() else None)]
     elif "\0" in path or not (matches := glob.glob(path, recursive=True)):  # noqa: PTH207
         raise _missing(name)
     seen, skipped = set[str](), list[str]()
@@ -155,19 +175,14 @@ def _found(name: str, parts: list[Part], skipped: list[str], notes: Notes) -> li
         )
     if not parts:
         raise InputError(f"The corpus is empty: there are 0 files in {name}. Check the path.")
-    if papers := paperwork([part.file for part in parts]):
+    if papers := describing_files([part.file for part in parts]):
         shown = listing(sorted(papers), SHOWN)
         notes.note("papers", f"Skipped what describes the data in {name}: {shown}.")
     return [part for part in parts if part.file not in papers]
 
 
-def _size(path: str) -> int | None:
-    """None for a pipe."""
-    return Path(path).stat().st_size if Path(path).is_file() else None
-
-
 def _walk(path: str, seen: set[str], skipped: list[str]) -> Iterator[tuple[str, int]]:
-    """Files with their sizes. pathlib would double the time for a folder of short texts."""
+    """Yield files with their sizes. pathlib would double the time for a folder of short texts."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:
@@ -189,15 +204,15 @@ def _walk(path: str, seen: set[str], skipped: list[str]) -> Iterator[tuple[str, 
 
 
 def _remote(url: str, notes: Notes) -> list[Part]:
-    import fsspec
-
-    try:
-        system, path = fsspec.url_to_fs(url)
-    except (ImportError, ValueError) as error:
-        raise InputError(f"Cannot open {url}: {error}. Or copy the file here first.") from error
-
+    system, path = file_system(url)
     if system.isfile(path):
-        return [Part(url, system.size(path), system=system)]
+        about = system.info(path)
+        if about.get("mimetype") == "text/html" and about["url"].partition("?")[0].endswith("/"):
+            raise InputError(
+                f"{url} is a folder or a site's front page. Name its files with a pattern, such "
+                f"as '{url.rstrip('/')}/*.txt', or collect its articles with cca-embed scrape."
+            )
+        return [Part(url, about["size"], system=system)]
     if _WILDCARD.search(path):
         root, found = _WILDCARD.split(path)[0].rpartition("/")[0], system.glob(path, detail=True)
         if not found:

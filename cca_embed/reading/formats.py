@@ -1,17 +1,18 @@
 """Files as documents, whatever their compression, encoding and format.
 
-A new format is a module with a reader, and a line in :func:`find_format` and ``_TEXT_READERS`` if
-it is text, or in ``_Reader.read`` if it is binary.
+A new format is a module with a test and a reader, and one entry in ``FORMATS``.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from cca_embed.reading import streams
-from cca_embed.reading.archives import Allowance, is_tar, tar_members, zip_members
+from cca_embed.reading.annotated import is_conll, is_vertical, read_conll, read_vertical
+from cca_embed.reading.archives import Expansion, is_tar, tar_members, zip_members
 from cca_embed.reading.columns import has_bare_columns, looks_like_table, read_table, read_workbook
 from cca_embed.reading.decoding import check_encoding, decode
 from cca_embed.reading.document import Document
@@ -19,15 +20,16 @@ from cca_embed.reading.fields import NoSuchField, Request
 from cca_embed.reading.files import Part
 from cca_embed.reading.inputs_read import check_not_labels
 from cca_embed.reading.json_records import looks_like_json, read_json
-from cca_embed.reading.markup import markup_kind, read_html, read_xml
+from cca_embed.reading.markup import is_xml, read_xml
 from cca_embed.reading.naming import name_parts
 from cca_embed.reading.notes import Notes
 from cca_embed.reading.office import office_kind
-from cca_embed.reading.parquet import is_arrow, is_parquet, read_arrow, read_parquet
+from cca_embed.reading.parquet import is_parquet, read_arrow, read_parquet
 from cca_embed.reading.sniffing import NoText, check_signature, not_text
 from cca_embed.reading.spreadsheets import OLE_MAGIC
 from cca_embed.reading.streams import ZIP_MAGIC, Stream, open_part, open_zip, reading_errors
 from cca_embed.reading.subtitles import read_subtitles, subtitle_format
+from cca_embed.reading.webpages import is_html, read_epub, read_html
 from cca_embed.reading.wikiextractor import is_wikiextractor, read_articles
 from cca_embed.reading.word import read_docx, read_odt
 from cca_embed.runtime.errors import InputError
@@ -35,33 +37,67 @@ from cca_embed.runtime.memory import memory_budget
 from cca_embed.runtime.progress import Advance, progress
 from cca_embed.runtime.threads import parallel_map, thread_count
 
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
 READ_AHEAD_BYTES = 2**25
 READ_AHEAD_SHARE = 0.05
 
 _FIELD_BYTES = 200
 _SUFFIX = re.compile(r"\.(\w+)(?:\.(?:gz|bz2|xz|lzma|zstd?))*(?:\?.*|::.*)?$", re.IGNORECASE)
-_BY_SUFFIX = {"json": "json", "jsonl": "json", "ndjson": "json", "csv": "table", "tsv": "table"}
-_BY_SUFFIX |= {"html": "html", "htm": "html", "xhtml": "html", "xml": "xml", "tei": "xml"}
-_TEXT_READERS = {
-    "json": read_json,
-    "table": read_table,
-    "html": read_html,
-    "xml": read_xml,
-    "subtitles": read_subtitles,
-    "wikiextractor": read_articles,
-}
+
+
+class BinaryFormat(NamedTuple):
+    """A format that is told by a file's first bytes."""
+
+    matches: Callable[[bytes], bool]
+    read: Callable[[Stream, Request], Iterable[Document]]
+
+
+class ZippedFormat(NamedTuple):
+    """A format whose files are zip archives, of a kind that ``office_kind`` names."""
+
+    kind: str
+    read: Callable[["ZipFile", Request], Iterable[Document]]
+
+
+class TextFormat(NamedTuple):
+    """A format that is told by a file's first lines or its suffix. It is read as decoded chunks."""
+
+    matches: Callable[[str], object]
+    read: Callable[[str, Iterator[str], Request], Iterable[Document]]
+    suffixes: tuple[str, ...] = ()
+
+
+_TABLE = TextFormat(lambda head: False, read_table, ("csv", "tsv"))
+FORMATS = (
+    BinaryFormat(is_parquet, lambda stream, request: read_parquet(stream, None, request)),
+    BinaryFormat(lambda head: head.startswith((b"ARROW1", b"\xff\xff\xff\xff")), read_arrow),
+    BinaryFormat(lambda head: head.startswith(OLE_MAGIC), read_workbook),
+    ZippedFormat("docx", read_docx),
+    ZippedFormat("odt", read_odt),
+    ZippedFormat("epub", read_epub),
+    TextFormat(looks_like_json, read_json, ("json", "jsonl", "ndjson")),
+    TextFormat(is_conll, read_conll, ("conllu", "conllx")),
+    TextFormat(is_vertical, read_vertical, ("vert", "vrt")),
+    TextFormat(is_wikiextractor, read_articles),
+    TextFormat(subtitle_format, read_subtitles),
+    TextFormat(is_html, read_html, ("html", "htm", "xhtml")),
+    TextFormat(is_xml, read_xml, ("xml", "tei")),
+    _TABLE,
+)
+"""The first entry that fits a file reads it. Text that fits none is a table or plain text."""
 
 
 def read_documents(
     parts: Sequence[Part], encoding: str | None = None, text_field: str | None = None
 ) -> Iterator[Document]:
-    """The documents of each part in turn, with ``file`` and ``folder`` among their fields.
+    """Yield the documents of each part in turn, with ``file`` and ``folder`` among their fields.
 
     Notes and warnings are given after the last.
     """
-    reader = _Reader(
-        check_encoding(encoding), None if text_field is None else str(text_field), Notes()
-    )
+    field = None if text_field is None else str(text_field)
+    reader = _Reader(check_encoding(encoding), field, Notes())
     parts = name_parts(parts, reader.notes)
     sizes = [part.size for part in parts if part.size is not None]
     # Several files are decompressed side by side, unless they share one connection or archive.
@@ -77,20 +113,13 @@ def read_documents(
     reader.notes.publish()
 
 
-def find_format(name: str, head: str, text_field: str | None) -> str:
-    """A key of ``_TEXT_READERS``, or ``plain``: by the first lines of the file, or by its name."""
-    suffix = _SUFFIX.search(name)
-    named = _BY_SUFFIX.get(suffix[1].lower()) if suffix else None
-    if looks_like_json(head):
-        return "json"
-    if is_wikiextractor(head):
-        return "wikiextractor"
-    if subtitle_format(head):
-        return "subtitles"
-    if named == "xml" and not head.lstrip().startswith("<"):
-        named = None
-    kind = "html" if named == "html" else markup_kind(head) or named
-    return kind or ("table" if looks_like_table(head, text_field) else "plain")
+def find_text_format(name: str, head: str, text_field: str | None) -> TextFormat | None:
+    """Find the format of a file that starts with ``head``. Plain text has none."""
+    suffix = found[1].lower() if (found := _SUFFIX.search(name)) else None
+    for entry in FORMATS:
+        if isinstance(entry, TextFormat) and (suffix in entry.suffixes or entry.matches(head)):
+            return entry
+    return _TABLE if looks_like_table(head, text_field) else None
 
 
 def _is_independent(part: Part) -> bool:
@@ -124,26 +153,23 @@ class _Reader:
     lacking: tuple[NoSuchField, ...] = ()
 
     def open(self, part: Part, advance: Advance) -> Iterator[Document]:
-        """The documents of a file on disk or at a URL."""
-        allowance = Allowance(part.label)
-        allowance.earn(part.size or 0)
+        """Yield the documents of a file on disk or at a URL."""
+        expansion = Expansion(part.label, part.size or 0)
 
         def count(size: float) -> None:
             advance(size)
-            allowance.earn(0 if part.size else size)
+            expansion.stored += 0 if part.size else size
 
         with open_part(part, count) as stream:
-            yield from self.read_or_skip(part, stream, allowance, 0)
+            yield from self._read_or_skip(part, stream, expansion)
 
-    def read_or_skip(
-        self, part: Part, stream: Stream, allowance: Allowance, depth: int
-    ) -> Iterator[Document]:
-        """A file's documents, or a warning if it holds none and came with a folder or archive."""
+    def _read_or_skip(self, part: Part, stream: Stream, expansion: Expansion) -> Iterator[Document]:
+        """Yield a file's documents, or warn if it has none and came with a folder or archive."""
         place = {"file": part.file, "folder": part.folder}
         try:
-            for text, fields in self.read(part, stream, allowance, depth):
+            for document in self._read(part, stream, expansion):
                 self.found = True
-                yield Document(text, {**place, **fields})
+                yield document._replace(fields={**place, **document.fields})
         except NoText as error:
             if not part.optional:
                 raise
@@ -151,56 +177,53 @@ class _Reader:
                 self.lacking += (error,)
             self.notes.warn("skipped", f"Skipped {part.label}: {error.cause}.")
 
-    def read(
-        self, part: Part, stream: Stream, allowance: Allowance, depth: int
-    ) -> Iterable[Document]:
-        """Hand a file to the reader of its format."""
+    def _read(self, part: Part, stream: Stream, expansion: Expansion) -> Iterable[Document]:
         head, request = stream.head, Request(part.label, self.text_field, self.notes)
-        if part.start is not None:  # a range, of a file that is known to be plain text
+        if part.start is not None:  # This is a range of a file that is known to be plain text.
             encoding = self.encoding or part.encoding
             return [Document(decode(stream.blocks(), part.label, encoding, self.notes), {})]
-        if is_tar(head):
-            members = tar_members(stream, part, depth, allowance, self.notes)
-            return self._members(members, allowance, depth)
-        if is_parquet(head):
+        if part.row_groups:
             return read_parquet(stream, part.row_groups, request)
-        if is_arrow(head, part.name):
-            return read_arrow(stream, request)
-        if head.startswith(OLE_MAGIC):
-            return read_workbook(stream, request)
+        if is_tar(head):
+            return self._members(tar_members(stream, part, expansion, self.notes), expansion)
         if head.startswith(ZIP_MAGIC):
-            return self._zip(part, stream, request, allowance, depth)
+            return self._zip(part, stream, request, expansion)
+        for entry in FORMATS:
+            if isinstance(entry, BinaryFormat) and entry.matches(head):
+                return entry.read(stream, request)
         check_signature(head, part.label)
         check_not_labels(part)
         return self._text(part, stream, request)
 
     def _members(
-        self, members: Iterable[tuple[Part, Stream]], allowance: Allowance, depth: int
+        self, members: Iterable[tuple[Part, Stream]], expansion: Expansion
     ) -> Iterator[Document]:
+        expansion.depth += 1
         for part, stream in members:
-            yield from self.read_or_skip(part, streams.unpacked(stream), allowance, depth + 1)
+            yield from self._read_or_skip(part, streams.unpacked(stream), expansion)
+        expansion.depth -= 1
 
     def _zip(
-        self, part: Part, packed: Stream, request: Request, allowance: Allowance, depth: int
+        self, part: Part, packed: Stream, request: Request, expansion: Expansion
     ) -> Iterator[Document]:
         name = part.label
+        readers = {entry.kind: entry.read for entry in FORMATS if isinstance(entry, ZippedFormat)}
         with packed.random_access() as file, open_zip(Stream(file, name)) as archive:
             with reading_errors(name, "zip"):
                 kind = office_kind(archive)
             if (paths := archive.namelist()) and all(path.endswith(".npy") for path in paths):
                 raise not_text(name, "a NumPy archive (a model or counts)")
-            if kind == "other":
-                raise not_text(name, "an office document", "Save it as .docx, .xlsx or text.")
-            file.seek(0)
-            if kind == "spreadsheet":
+            if kind is None:
+                members = zip_members(archive, part, expansion, self.notes)
+                yield from self._members(members, expansion)
+            elif kind == "spreadsheet":
+                file.seek(0)
                 yield from read_workbook(Stream(file, name), request)
-            elif kind in ("docx", "odt"):
-                yield read_docx(archive, file, name) if kind == "docx" else read_odt(archive, name)
+            elif kind in readers:
+                expansion.add(sum(member.file_size for member in archive.infolist()))
+                yield from readers[kind](archive, request)
             else:
-                members = zip_members(archive, part, depth, allowance, self.notes, kind == "epub")
-                place = {"file": part.file, "folder": part.folder} if kind == "epub" else {}
-                for text, fields in self._members(members, allowance, depth):
-                    yield Document(text, {**fields, **place})
+                raise not_text(name, "an office document", "Save it as .docx, .xlsx or text.")
 
     def _text(self, part: Part, stream: Stream, request: Request) -> Iterable[Document]:
         name, opening = part.label, b""
@@ -209,9 +232,8 @@ class _Reader:
             opening += chunk
         cut = opening.find(b" ", 2 * streams.HEAD_BYTES) + 1 or len(opening)
         head, chunks = opening[:cut].decode(), filter(None, chain([opening[cut:]], chunks))
-        kind = find_format(part.name, head, self.text_field)
-        if kind in _TEXT_READERS:
-            return _TEXT_READERS[kind](head, map(bytes.decode, chunks), request)
+        if entry := find_text_format(part.name, head, self.text_field):
+            return entry.read(head, map(bytes.decode, chunks), request)
         if part.optional and part.file.endswith("README.md") and head.startswith("---"):
             raise NoText(f"{name} describes a data set.").because("it describes a data set")
         if self.text_field and opening and not part.optional:

@@ -1,239 +1,246 @@
-"""The text of HTML and XML, which lxml reports tag by tag, so that no tree is built."""
+"""XML and TEI. The file streams through the parser, and only the open record is kept."""
 
+import html
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import chain, zip_longest
+from collections import Counter, deque
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING
 
 from cca_embed.reading.chunks import encode_document
-from cca_embed.reading.document import Document, Field
-from cca_embed.reading.fields import DEFAULT_FIELD, Request, no_such_field, parse_cell
-from cca_embed.reading.office import check_document_size
+from cca_embed.reading.document import Document
+from cca_embed.reading.fields import DEFAULT_FIELD, Request, no_such_field
+from cca_embed.reading.office import check_document_size, local_name
+from cca_embed.reading.webpages import BLOCKS
 from cca_embed.runtime.errors import InputError
 
-MAX_DEPTH = 256
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
-_PROLOGUE = r"\s*(?:<\?[^>]*>\s*|<!--(?s:.*?)-->\s*){0,9}+"
-_HTML = re.compile(_PROLOGUE + r"<(?:!doctype html|html[\s>]|head>|body[\s>])", re.IGNORECASE)
-_XML = re.compile(r"\s*<(?:\?xml\s|(?:mediawiki|TEI(?:\.2)?|teiCorpus)[\s>])")
+MAX_DEPTH = 256
+MAX_FIELDS = 200
+
+_WAITING_TEXTS, _WAITING_BYTES = 1000, 2**24
+_START = re.compile(r"\s*<(?:\?xml\s|(?:mediawiki|TEI(?:\.2)?|teiCorpus)[\s>])")
 _HAS_TEXT = re.compile(r"<(?:[\w.-]+:)?(?:text|teiHeader|mediawiki)[\s>]", re.IGNORECASE)
-_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
-_MAX_FIELDS = 100
+_ENTITY = re.compile(r"&#?\w+;")
+_HTML_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)\w+;")
 
 
 def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+    return frozenset(text.replace(",", "").split())
 
 
-# HTML's, and then TEI's.
 _BLOCKS = _names(
-    "address article aside blockquote caption dd details div dl dt figcaption figure footer form "
-    "h1 h2 h3 h4 h5 h6 header hr li main ol option p pre section summary table td th tr ul "
-    "button center fieldset legend textarea "
-    "ab cell closer head item lg list opener para row sp speaker stage trailer"
+    f"{BLOCKS} ab cell closer head item lg list opener para row sp speaker stage trailer"
 )
 _LINES = _names("br l s")
-_APART = _names("fn footnote note w")  # within a line, but never within a word
+_APART = _names("fn footnote lb note w")  # These stand within a line, but never within a word.
 _INLINE = _names(
     "a b em i span strong sub sup abbr add c choice corr date emph expan foreign forename hi lb "
-    "name orgname pb pc persname placename q quote ref reg rs said seg supplied surname term w"
+    "name orgname pb pc persname placename q quote ref reg rs ruby rb said seg supplied surname "
+    "term w"
 )
-_UNREAD_HTML = _names("head nav noscript script style svg template title")
-_UNREAD_XML = _names("del facsimile fw script style teiheader")
-_ALTERNATIVES = _names("abbr orig sic")  # within TEI's <choice>, beside the editor's reading
+_UNREAD = _names("del facsimile fw rp rt script style teiheader")
+_ALTERNATIVES = _names("abbr orig sic")  # TEI's <choice> holds one beside the editor's reading.
+_NO_BREAK = "\0"  # marks TEI's line end inside a word; XML cannot hold this character
+_WORK_DATES = (  # The header's publicationStmt dates the digital edition, and not the work.
+    "profileDesc/creation//date",
+    "profileDesc/correspDesc/correspAction[@type='sent']/date",
+    "fileDesc/sourceDesc//*[@type='firstEdition']//date",
+    "fileDesc/sourceDesc//*[@type='originalSource']//date",
+    "fileDesc/sourceDesc//*[@type='printSource']//date",
+    "fileDesc/sourceDesc//date",
+    "profileDesc/settingDesc//date",
+)
 
 
-def markup_kind(head: str) -> str | None:
-    """``html`` or ``xml``, if the text starts as one of them does."""
-    return "html" if _HTML.match(head) else "xml" if _XML.match(head) else None
-
-
-def read_html(head: str, rest: Iterator[str], request: Request) -> Iterator[Document]:
-    """The page as one document, with a line for each paragraph and its title as a field."""
-    from lxml.etree import HTMLParser
-
-    target = _Collector(request.name, None, is_html=True)
-    parser = HTMLParser(target=target, encoding="utf-8", huge_tree=True)
-    for chunk in chain([head or "<p>"], rest):
-        parser.feed(chunk.encode())
-    parser.close()
-    return iter(target.done)
+def is_xml(head: str) -> bool:
+    """Tell whether the text starts as XML does."""
+    return bool(_START.match(head))
 
 
 def read_xml(head: str, rest: Iterator[str], request: Request) -> Iterator[Document]:
-    """A document for each element named as the text field is, or else one of all the text."""
-    from lxml.etree import XMLParser, XMLSyntaxError
+    """Yield a document for each element or attribute that the text field names, or one in all.
 
-    name, wanted, notes = request
-    wanted = wanted or (DEFAULT_FIELD if _HAS_TEXT.search(head) else None)
+    A field is named by its path, so that its values come from one place. Paths start at the
+    text's parent, as in ``year`` or ``author.name``, or else at a further ancestor, which they
+    then name, as in ``Article.Journal.Title``.
+    """
+    from xml.etree.ElementTree import ParseError, XMLParser
+
+    name, notes = request.name, request.notes
+    wanted = request.text_field or (DEFAULT_FIELD if _HAS_TEXT.search(head) else None)
     if "<mediawiki" in head[:1000]:
         notes.warn("wiki", f"{name} holds wiki markup, which counts as words. Run WikiExtractor.")
     elif not request.text_field and "<teiHeader" not in head:
         scope = "the <text> elements" if wanted else "every element"
         notes.note("xml", f"Read {scope} of {name}. To choose, name one with `text_field`.")
-    target = _Collector(name, wanted and wanted.lower(), is_html=False)
-    parser = XMLParser(target=target, encoding="utf-8", resolve_entities="internal")
-    found = False
+    records = _Records(name, wanted)
+    parser = XMLParser(target=records)
     try:
         for chunk in chain([head.lstrip()], rest):
-            parser.feed(_ENTITY.sub(_numbered, chunk).encode())
-            found |= bool(target.done)
-            yield from target.take()
+            # Older XML takes HTML's entities from a file of definitions, which is never fetched.
+            parser.feed(unescape(chunk, _HTML_ENTITY))
+            yield from records.take(_WAITING_TEXTS)
         if head.strip():
             parser.close()
-    except XMLSyntaxError as error:
-        raise InputError(f"{name} is not valid XML: {error.msg}. Mend it there.") from None
-    if wanted and not (found or target.done):
-        raise no_such_field(name, target.seen, wanted)
-    yield from target.take()
+    except ParseError as error:
+        raise InputError(f"{name} is not valid XML: {error}. Mend it there.") from None
+    if wanted and not records.found:
+        raise no_such_field(name, records.seen, wanted)
+    yield from records.take(0)
 
 
-def _numbered(entity: re.Match[str]) -> str:
-    """Older XML uses HTML's entities, from a file of definitions that is never fetched."""
-    from html.entities import html5
-
-    return "".join(f"&#{ord(c)};" for c in html5.get(entity[1], "")) or entity[0]
+def unescape(text: str, entities: re.Pattern[str] = _ENTITY) -> str:
+    """Replace HTML's entities. Unlike ``html.unescape``, this leaves ``&copy=1`` as it is."""
+    return entities.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-@dataclass(slots=True)
-class _Element:
-    """An open element, and what has been met inside it."""
-
-    tag: str
-    unread: bool
-    fields: dict[str, Field]
-    """Its attributes."""
-    beside: dict[str, dict[str, Field]] = field(default_factory=dict)
-    """The values in each child that holds no document, by the child's tag."""
-    value: list[str] = field(default_factory=list)
-    has_prose: bool = False
-    has_children: bool = False
-    has_document: bool = False
-
-    def inherited(self, record: str | None = None) -> dict[str, Field]:
-        """Its children's values, but for those of other records. Of two alike the first counts."""
-        children = [values for tag, values in reversed(self.beside.items()) if tag != record]
-        return {key: value for values in children for key, value in values.items()}
+def _prose(element: "Element") -> str:
+    """Return an element's text, with a line for each paragraph."""
+    # In a record's own text, as in a table's cell, the line ends are the writer's.
+    text = "".join(_pieces(element, False)) if len(element) else element.text or ""
+    if _NO_BREAK in text:
+        text = "".join(piece.strip(" ") for piece in text.split(_NO_BREAK))
+    return unescape(text)  # The parser leaves the entities inside CDATA.
 
 
-class _Collector:
-    """lxml's parser target. It gathers the text of the wanted elements, or of the whole file."""
+def _pieces(parent: "Element", verbatim: bool) -> Iterator[str]:
+    """Yield the text in an element. An unknown child is a paragraph, unless prose precedes it."""
+    text, in_prose, choice = parent.text or "", False, parent.tag == "choice"
+    for element in parent:
+        yield text if verbatim else text.replace("\n", " ")
+        tag, in_prose = element.tag.lower(), in_prose or bool(text.strip())
+        text = element.tail or ""
+        if tag in _UNREAD or (choice and tag in _ALTERNATIVES):
+            continue
+        if element.get("break") == "no":
+            before, after = _NO_BREAK, ""
+        elif tag in _LINES:
+            before, after = "", "\n"
+        elif tag in _BLOCKS or not (tag in _INLINE or in_prose):
+            before = after = "\n\n"
+        else:
+            after = " " if tag in _APART else ""
+            before = after if in_prose else " "
+        yield before
+        yield from _pieces(element, verbatim or tag == "pre")
+        yield after
+    yield text if verbatim else text.replace("\n", " ")
 
-    def __init__(self, name: str, wanted: str | None, is_html: bool) -> None:
-        self._name, self._wanted, self._is_html = name, wanted, is_html
-        self._unread = _UNREAD_HTML if is_html else _UNREAD_XML
-        self._open = [_Element("", False, {})]
-        self._inside: _Element | None = None if wanted else self._open[0]
-        self._pieces: list[str] = []
-        self._size = self._verbatim = 0
-        self._glued = False
-        self._waiting: tuple[_Element, str, dict[str, Field]] | None = None
-        self.done: list[Document] = []
+
+def _values(element: "Element", path: str) -> dict[str, str]:
+    """Return the values in an element by their paths. Of children named alike, the first counts."""
+    values, seen = {f"{path}.{key}": value for key, value in element.items()}, set()
+    if (element.text or "").strip() or all(child.tag.lower() in _INLINE for child in element):
+        values[path] = _value(element)
+    for child in element:
+        if child.tag not in seen and len(values) < MAX_FIELDS:
+            seen.add(child.tag)
+            values |= _values(child, f"{path}.{child.tag}")
+    return values
+
+
+def _value(element: "Element") -> str:
+    return element.get("when") or " ".join(_prose(element).split())  # TEI's dates have `when`
+
+
+def _tei_fields(header: "Element") -> dict[str, str]:
+    """Return the title, author and date of the work that a TEI header describes."""
+    digital = {*header.iterfind(".//*[@type='digitalSource']//date")}
+    dates = (date for path in _WORK_DATES for date in header.iterfind(path) if date not in digital)
+    spelled = (_value(date) or date.get("from") or date.get("notBefore") for date in dates)
+    fields = {"date": next(filter(None, spelled), "")}
+    for tag in ("title", "author"):
+        element = header.find(f"fileDesc/titleStmt/{tag}")
+        fields[tag] = "" if element is None else _value(element)
+    return fields
+
+
+class _Records:
+    """The parser's target. It takes each text out of the tree, and keeps only what describes one.
+
+    A text waits in a queue, together with its ancestors, since some of its fields may follow it.
+    """
+
+    def __init__(self, name: str, wanted: str | None) -> None:
+        from xml.etree.ElementTree import TreeBuilder
+
+        self._name, self._wanted = name, wanted and f".{wanted.lower()}"
+        self._builder, self._open, self._paths = TreeBuilder(), list["Element"](), [""]
+        self._holders = 0  # This many of the open elements hold a text.
+        self._text_depth = self._size = self._waiting_size = 0
+        self._waiting = deque[tuple[str, list["Element"]]]()
+        self._shared_names = set[str]()
         self.seen: dict[str, None] = {}
+        self.found = False
 
-    def take(self) -> list[Document]:
-        done, self.done = self.done, []
-        return done
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        tag, parent = _local(tag).lower(), self._open[-1]
-        if len(self._open) > MAX_DEPTH and not self._is_html:
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag, attributes = local_name(tag), {local_name(k): v for k, v in attributes.items()}
+        self._open.append(element := self._builder.start(tag, attributes))
+        if len(self._open) > MAX_DEPTH:
             raise InputError(
                 f"{self._name} nests elements more than {MAX_DEPTH} deep, which is the limit."
             )
-        unread = tag in self._unread or (parent.tag == "choice" and tag in _ALTERNATIVES)
-        element = _Element(tag, parent.unread or unread, {})
-        parent.has_children = True
-        self._open.append(element)
-        self._verbatim += tag == "pre"
-        if self._inside:
-            self._separate(element, parent)
-            if attributes.get("break") == "no":  # TEI's line end inside a word
-                self._pieces[-1:], self._glued = [p.rstrip() for p in self._pieces[-1:]], True
-            elif tag == "lb":
-                self._pieces.append(" ")
+        if self._text_depth:
             return
-        values = {_local(key): value for key, value in attributes.items()}
-        if len(self.seen) < _MAX_FIELDS:
-            self.seen |= dict.fromkeys([tag, *values])
-        text = [values.pop(key) for key in list(values) if key.lower() == self._wanted]
-        if text or (tag == self._wanted and not element.unread):
-            self._finish()
-            self._inside, self._pieces = element, text
-        element.fields = {key: parse_cell(value) for key, value in values.items()}
+        self._paths.append(path := f"{self._paths[-1]}.{tag.lower()}")
+        if not self.found and len(self.seen) < MAX_FIELDS:
+            self.seen |= dict.fromkeys([tag, *attributes])
+        if not self._wanted or (path.endswith(self._wanted) and ".teiheader." not in path):
+            self._text_depth, self._size = len(self._open), 0
+            return
+        for key in [key for key in attributes if f"{path}.{key.lower()}".endswith(self._wanted)]:
+            self._queue(element.attrib.pop(key), element.makeelement(key, {}))
 
     def data(self, text: str) -> None:
-        element = self._open[-1]
-        if self._inside is None or element.unread:
-            if len(element.value) < _MAX_FIELDS:
-                element.value.append(text)
-            return
-        element.has_prose |= not text.isspace()
-        if self._glued:
-            text = text.lstrip()
-            self._glued = not text
-        # In a record's own text, as in a table's cell, line ends are the writer's.
-        keep = self._verbatim or (element is self._inside and not element.has_children)
-        self._pieces.append(text if keep else text.replace("\n", " ").replace("\r", " "))
-        self._size += len(text)
-        check_document_size(self._size, self._name)
+        self._builder.data(text)
+        if self._text_depth:
+            self._size += len(text)
+            check_document_size(self._size, self._name)
 
     def end(self, _: str) -> None:
-        element = self._open.pop()
-        parent = self._open[-1]
-        self._verbatim -= element.tag == "pre"
-        if element.tag in _INLINE and len(parent.value) < _MAX_FIELDS:
-            parent.value += [" ", *element.value]  # as an author's forename and surname
-        if element is self._inside:
-            self._waiting = parent, "".join(self._pieces), element.fields
-            self._inside, self._pieces, self._size, parent.has_document = None, [], 0, True
-        elif self._inside:
-            self._separate(element, parent)
-            if element.tag == "title" and self._is_html and element.value:
-                self._open[0].fields.setdefault("title", _value(element))
-        elif element.has_document:
-            if self._waiting and self._waiting[0] is element:
-                self._finish([element])
-            parent.has_document = True
-        elif element.tag in parent.beside:
-            if parent.has_document:  # which text each value belongs to is anyone's guess
-                parent.beside[element.tag] = {}
-        elif len(parent.beside) < _MAX_FIELDS:
-            value = element.fields.get("when") or _value(element)  # TEI's dates
-            own = {} if value is None else {element.tag: value}
-            parent.beside[element.tag] = element.inherited() | own
-
-    def close(self) -> None:
-        if not self._wanted:
-            self._waiting = self._open[0], "".join(self._pieces), {}
-        self._finish()
-
-    def _separate(self, element: _Element, parent: _Element) -> None:
-        """In XML, an unknown element is a paragraph unless it stands within running text."""
-        tag, opens = element.tag, element is self._open[-1]
-        if element.unread:
+        element, depth = self._open.pop(), len(self._open)
+        self._builder.end(element.tag)
+        if 0 < self._text_depth <= depth:
             return
-        if tag in _LINES and (tag == "br" or not self._is_html):
-            self._pieces.append("" if opens else "\n")
-        elif tag in _BLOCKS or not (self._is_html or tag in _INLINE or parent.has_prose):
-            self._pieces.append("\n\n")
-        elif tag in _APART or (opens and not (self._is_html or parent.has_prose)):
-            self._pieces.append(" ")
+        self._paths.pop()
+        taken = self._text_depth or self._holders > depth
+        if self._text_depth:
+            self._queue(_prose(element), element.makeelement(element.tag, element.attrib))
+        self._text_depth, self._holders = 0, min(self._holders, depth)
+        if self._open and (taken or len(self._open[-1]) > MAX_FIELDS):
+            del self._open[-1][-1]
 
-    def _finish(self, closed: Iterable[_Element] = ()) -> None:
-        """Give the waiting text the fields around it, of which some may have followed it."""
-        if self._waiting:
-            _, text, own = self._waiting
-            path, around = [*self._open, *closed], dict[str, Field]()
-            for element, inner in zip_longest(path, path[1:]):
-                around |= element.inherited(inner.tag if inner else None) | element.fields
-            self.done.append(Document(encode_document(text, self._name), around | own))
-            self._waiting = None
+    def take(self, keep: int) -> Iterator[Document]:
+        """Yield the oldest texts, until at most ``keep`` of them wait."""
+        waiting, described = self._waiting, cache(_described)
+        while len(waiting) > (min(keep, 1) if self._waiting_size > _WAITING_BYTES else keep):
+            text, path = waiting.popleft()
+            self._waiting_size -= len(text)
+            fields: dict[str, str] = {}
+            for outer, inner in pairwise(path):
+                fields |= described(outer, inner.tag, inner is path[-1])
+            self._shared_names |= fields.keys() & path[-1].attrib.keys()
+            for key, value in path[-1].items():
+                fields[f"{path[-1].tag}.{key}" if key in self._shared_names else key] = value
+            yield Document(encode_document(text, self._name), fields)
+
+    def _queue(self, text: str, element: "Element") -> None:
+        self._waiting.append((text, [*self._open, element]))
+        self._waiting_size += len(text)
+        self._holders, self.found = len(self._open), True
 
 
-def _value(element: _Element) -> Field:
-    return parse_cell(" ".join("".join(element.value).split()))
-
-
-def _local(name: str) -> str:
-    return name.rpartition("}")[2]
+def _described(ancestor: "Element", record: str, is_parent: bool) -> dict[str, str]:
+    """Return the fields that an ancestor gives to a text within its child named ``record``."""
+    prefix, counts = "" if is_parent else f"{ancestor.tag}.", Counter(c.tag for c in ancestor)
+    fields = {prefix + key: value for key, value in ancestor.items()}
+    for child in ancestor:
+        # Where a name is repeated beside the texts, it is unclear which value belongs to which.
+        if child.tag != record and counts[child.tag] == 1:
+            fields |= _values(child, prefix + child.tag)
+    header = ancestor.find("teiHeader")
+    return fields if header is None else fields | _tei_fields(header)

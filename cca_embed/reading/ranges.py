@@ -8,9 +8,9 @@ from typing import IO
 
 from cca_embed.reading.archives import is_tar
 from cca_embed.reading.compression import compression_of
-from cca_embed.reading.decoding import check_encoding, find_codec
+from cca_embed.reading.decoding import check_encoding, detect_encoding
 from cca_embed.reading.files import STDIN, Part, find_files, is_url
-from cca_embed.reading.formats import find_format
+from cca_embed.reading.formats import find_text_format
 from cca_embed.reading.naming import name_parts
 from cca_embed.reading.notes import Notes
 from cca_embed.reading.parquet import is_parquet, row_group_sizes
@@ -35,7 +35,7 @@ def list_parts(
     text_field: str | None = None,
     unit: str = "line",
 ) -> list[Part]:
-    """Parts whose lines, in order, are those of the named files, folders, globs or URLs.
+    """List parts whose lines, in order, are those of the named files, folders, globs or URLs.
 
     A plain UTF-8 file is cut at the first end of a ``unit`` after every ``part_bytes``, and a
     Parquet file between its row groups. Any other file is one part. Local paths become absolute.
@@ -57,7 +57,7 @@ def list_parts(
             if head and is_parquet(head):
                 parts += _row_groups(file, part, part_bytes)
             elif head and unit in _ENDS and not text_field and _is_plain(head, name, encoding):
-                part = replace(part, encoding=find_codec(head))
+                part = replace(part, encoding=None if head.isascii() else "utf-8")
                 parts += _ranges(file, part, part_bytes, _ENDS[unit])
             else:
                 parts.append(part)
@@ -79,9 +79,11 @@ def _is_plain(head: bytes, name: str, encoding: str | None) -> bool:
     packed = compression_of(head) or is_tar(head) or head.startswith(ZIP_MAGIC)
     if packed or kind_of(head) or is_binary(head):
         return False
-    if {encoding, find_codec(head)} - {None, "utf-8", "utf-8-sig"}:
+    if encoding not in (None, "utf-8") or 0x1B in head:
         return False
-    return find_format(name, head.decode("utf-8-sig", "replace"), None) == "plain"
+    if not (head.isascii() or detect_encoding(head)[0].startswith("utf-8")):
+        return False
+    return find_text_format(name, head.decode("utf-8-sig", "replace"), None) is None
 
 
 def _ranges(file: IO[bytes], whole: Part, length: int, end: re.Pattern[bytes]) -> Iterator[Part]:

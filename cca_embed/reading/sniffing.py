@@ -25,6 +25,7 @@ _SIGNATURES = {
     "a NumPy array": (rb"\x93NUMPY", _OTHER),
     "a tar archive": (rb".{257}ustar(?:\x0000|  \0)", "Unpack it and name the file inside."),
     "a 7z or RAR archive": (rb"7z\xbc\xaf|Rar!\x1a", "Unpack it and name the folder."),
+    "compressed twice over": (rb"\x1f\x8b\x08", "Unpack it first."),
     "compressed with LZ4": (rb"\x04\x22\x4d\x18", "Unpack it first, or pipe it in."),
     "an SQLite database": (rb"SQLite format 3\0", "Export it as JSON Lines or CSV."),
     "a Git LFS pointer": (rb"version https://git-lfs", "Run git lfs pull."),
@@ -43,6 +44,7 @@ _SIGNATURES = {
 _PATTERNS = {kind: re.compile(pattern, re.DOTALL) for kind, (pattern, _) in _SIGNATURES.items()}
 _CONTROL_CODES = bytes([*range(0x08), *range(0x0E, 0x1A)])
 _MAX_CONTROL_SHARE = 0.02
+_SAMPLE_BYTES = 2**16
 
 
 class NoText(InputError):
@@ -67,12 +69,12 @@ class NotText(NoText):
 
 
 def kind_of(head: bytes) -> str | None:
-    """What a file is, if it is one of the kinds that are known not to be text."""
+    """Say what a file is, if it is one of the kinds that are known not to be text."""
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.match(head)), None)
 
 
 def not_text(name: str, kind: str, fix: str = _OTHER) -> NoText:
-    """The error for a file of another kind."""
+    """Build the error for a file of another kind."""
     return NotText(f"{name} is not text: it is {kind}. {fix}").because(f"it is {kind}")
 
 
@@ -83,13 +85,13 @@ def check_signature(head: bytes, name: str, but: str | None = None) -> None:
 
 
 def is_binary(head: bytes) -> bool:
-    """Whether there are more control codes than a few stray ones. A tenth of random bytes are."""
+    """Tell whether there are more than a few control codes, as there are in random bytes."""
     count = len(head) - len(head.translate(None, _CONTROL_CODES))
     return count > max(1, _MAX_CONTROL_SHARE * len(head))
 
 
 def describe_binary(head: bytes) -> str | None:
-    """The name of the binary format that starts like this. A signature of two bytes is chance."""
+    """Name the binary format that starts like this. A signature of two bytes may be chance."""
     import puremagic
 
     try:
@@ -99,15 +101,13 @@ def describe_binary(head: bytes) -> str | None:
     return next((match.name for match in matches if len(match.byte_match) > 2), None)
 
 
-def check_not_binary(head: bytes, name: str, codec: str = "utf-8") -> None:
-    """Refuse a file whose bytes are no text."""
-    text, spaced = head, True
-    if codec.startswith(("utf-16", "utf-32")):
-        text = head.decode(codec, "replace").encode()
-        # Without a byte order mark, an array of small numbers passes for these as well.
-        spaced = len(codec) == len("utf-16") or len(head) < 200 or b" " in text or b"\n" in text
-    if is_binary(text) or not spaced:
-        kind = describe_binary(head)
+def check_not_binary(start: bytes, name: str, codec: str = "utf-8") -> None:
+    """Refuse a file whose first bytes are no text in this encoding."""
+    text = start[:_SAMPLE_BYTES].decode(codec, "replace")
+    # An array of small numbers passes for UTF-16 without a byte order mark, but has no spaces.
+    is_array = codec.endswith(("-le", "-be")) and len(text) > 100 and not {" ", "\n"} & {*text}
+    if is_array or is_binary(text.encode(errors="replace")):
+        kind = describe_binary(start)
         cause = f"it holds binary data ({kind})" if kind else "it holds binary data"
         fix = _OTHER if kind else "If it is text in a rare encoding, name that with `encoding`."
         raise NotText(f"{name} is not text: {cause}. {fix}").because(cause)

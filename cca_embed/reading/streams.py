@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, cast
 
 from cca_embed.reading import chunks
 from cca_embed.reading.compression import Readable, compression_of, decompressed
-from cca_embed.reading.files import STDIN, Part, is_hidden, is_url, unreadable
+from cca_embed.reading.files import STDIN, Part, file_system, is_hidden, is_url, unreadable
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
 from cca_embed.runtime.progress import Advance
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
 
 HEAD_BYTES = 2**16
-MAX_LAYERS = 3
 MAX_COPY_BYTES = 2_000_000_000
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
@@ -54,14 +53,14 @@ class Stream(io.RawIOBase):
         self.head = self._unread = self._take(HEAD_BYTES)
 
     def read(self, size: int = -1) -> bytes:
-        """That many bytes, unless the file ends first."""
+        """Return that many bytes, unless the file ends first."""
         if size < 0:
             return b"".join(self.blocks())
         data, self._unread = self._unread[:size], self._unread[size:]
         return data + self._take(size - len(data))
 
     def blocks(self) -> Iterator[bytes]:
-        """The head, and then the rest in larger blocks."""
+        """Yield the head, and then the rest in larger blocks."""
         size = HEAD_BYTES
         while block := self.read(size):
             yield block
@@ -80,7 +79,7 @@ class Stream(io.RawIOBase):
 
     @contextmanager
     def random_access(self) -> Iterator[IO[bytes]]:
-        """The bytes as a file in which one can seek: a temporary copy, if need be."""
+        """Give the bytes as a file in which one can seek, which may be a temporary copy."""
         if self.plain:
             yield cast(IO[bytes], self)
             return
@@ -113,7 +112,7 @@ class Stream(io.RawIOBase):
 
 @contextmanager
 def reading_errors(name: str, kind: str | None = None) -> Iterator[None]:
-    """Word a library's failure to read a file. Each has error classes of its own for damage."""
+    """Turn a library's failure to read a file of this ``kind`` into an ``InputError``."""
     try:
         yield
     except (InputError, MemoryError, Warning):
@@ -139,11 +138,9 @@ def open_raw(
         return nullcontext(buffer or io.BytesIO(sys.stdin.read().encode()))
     if not is_url(name):
         return open(name, "rb")  # noqa: PTH123
-    from fsspec.core import url_to_fs
-
     # Unlike fsspec.open, this takes no bracket in the name for a wildcard.
     if system is None or "://" not in name.split("::")[0]:
-        system, path = url_to_fs(name)
+        system, path = file_system(name)
     else:
         path = system._strip_protocol(name.split("::")[0])
     if name.startswith(("http://", "https://")) and not seek:
@@ -154,22 +151,14 @@ def open_raw(
 
 
 def unpacked(stream: Stream) -> Stream:
-    """What a stream holds under its layers of compression."""
-    for _ in range(MAX_LAYERS):
-        if not (found := compression_of(stream.head)):
-            return stream
-        stream = Stream(decompressed(stream, found), stream.name, found)
-    if compression_of(stream.head):
-        raise InputError(
-            f"{stream.name} is compressed more than {MAX_LAYERS} times over, which is the limit. "
-            "Unpack it first."
-        )
-    return stream
+    """Return the stream decompressed, if it is compressed."""
+    found = compression_of(stream.head)
+    return Stream(decompressed(stream, found), stream.name, found) if found else stream
 
 
 @contextmanager
 def open_part(part: Part, advance: Advance | None = None) -> Iterator[Stream]:
-    """Open a part, decompressed. ``advance`` hears of the bytes as stored."""
+    """Open a part, decompressed. ``advance`` is told the number of stored bytes read."""
     with ExitStack() as stack:
         with reading_errors(part.label):
             seek = bool(part.start or part.row_groups)
@@ -208,7 +197,7 @@ def open_zip(stream: Stream) -> Iterator["ZipFile"]:
 
 
 def open_member(archive: "ZipFile", member: "ZipInfo", name: str) -> Stream:
-    """The bytes of a file in a zip archive."""
+    """Open a file in a zip archive."""
     if member.flag_bits & 1:
         raise InputError(f"{name} is locked with a password. Unpack it first.")
     with reading_errors(name, "zip"):

@@ -7,7 +7,7 @@ from itertools import chain
 from cca_embed.reading.chunks import encode_document
 from cca_embed.reading.document import Document
 from cca_embed.reading.fields import Request
-from cca_embed.reading.office import check_document_size
+from cca_embed.reading.office import join_document
 from cca_embed.reading.streams import reading_errors
 
 _TIME = r"\d+:\d\d:\d\d[,.]\d{1,3}"
@@ -23,21 +23,18 @@ _WORD_TIME = re.compile(r"<[\d:.]+>")
 
 
 def subtitle_format(head: str) -> str | None:
-    """``srt``, ``vtt`` or ``ass``, if the text starts as one of them does."""
+    """Return ``srt``, ``vtt`` or ``ass``, if the text starts as one of them does."""
     return next((kind for kind, start in _FORMATS.items() if start.match(head)), None)
 
 
 def read_subtitles(head: str, rest: Iterator[str], request: Request) -> Iterator[Document]:
-    """What is said, without numbers, times, styles and comments."""
+    """Yield what is said, without numbers, times, styles and comments."""
     import html
 
     from pysubs2 import SSAFile
 
-    chunks, size, kind, rolling = [], 0, subtitle_format(head), 0
-    for chunk in chain([head], rest):
-        check_document_size(size := size + len(chunk), request.name)
-        chunks.append(chunk)
-    source = re.sub(r"\r\n?", "\n", "".join(chunks)) + "\n"
+    kind, rolling = subtitle_format(head), 0
+    source = re.sub(r"\r\n?", "\n", join_document(chain([head], rest), request.name)) + "\n"
     if kind == "vtt":  # pysubs2 would take notes, cues' names and the times of words for speech
         source, rolling = _WORD_TIME.subn("", "\n".join(_VTT_CUE.findall(source)))
     with reading_errors(request.name, "subtitle"):

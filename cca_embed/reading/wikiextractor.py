@@ -6,7 +6,7 @@ from itertools import chain
 
 from cca_embed.reading.chunks import encode_document, split_lines
 from cca_embed.reading.document import Document
-from cca_embed.reading.fields import Request, parse_cell
+from cca_embed.reading.fields import Request
 from cca_embed.reading.office import check_document_size
 
 _OPENING = re.compile(r'\s*<doc( \w+="[^\r\n]*")>[ \t]*[\r\n]')
@@ -14,12 +14,12 @@ _ATTRIBUTE = re.compile(r' (\w+)="(.*?)"(?= \w+="|$)')
 
 
 def is_wikiextractor(head: str) -> bool:
-    """Whether the text starts with a ``<doc>`` line."""
+    """Tell whether the text starts with a ``<doc>`` line."""
     return bool(_OPENING.match(head))
 
 
 def read_articles(head: str, rest: Iterator[str], request: Request) -> Iterator[Document]:
-    """A document for each article. Its title, which its first line repeats, is a field."""
+    """Yield a document for each article. Its title, which its first line repeats, is a field."""
     import html
 
     about, lines, size = dict[str, str](), list[str](), 0
@@ -32,7 +32,6 @@ def read_articles(head: str, rest: Iterator[str], request: Request) -> Iterator[
             continue
         if about or lines:
             text = "\n\n".join(lines[lines[:1] == [about.get("title")] :])
-            fields = {k: v if k == "title" else parse_cell(v) for k, v in about.items()}
-            yield Document(encode_document(text, request.name), fields)
+            yield Document(encode_document(text, request.name), about)
         attributes = _ATTRIBUTE.findall(opening[1]) if opening else []
         about, lines, size = {key: html.unescape(value) for key, value in attributes}, [], 0

@@ -1,59 +1,81 @@
 """Word and OpenDocument texts: one document, with a line for each paragraph."""
 
-from typing import IO, TYPE_CHECKING
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from cca_embed.reading.chunks import encode_document
 from cca_embed.reading.document import Document
-from cca_embed.reading.fields import as_field
-from cca_embed.reading.office import MAX_TREE_BYTES, check_document_size
+from cca_embed.reading.fields import Request
+from cca_embed.reading.office import read_xml_member
 from cca_embed.reading.streams import reading_errors
 
 if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
     from zipfile import ZipFile
 
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_WORD_RUNS = {f"{_WORD}{tag}": text for tag, text in [("t", ""), ("tab", " "), ("br", " ")]}
-_WORD_RUNS |= {f"{_WORD}cr": " ", f"{_WORD}noBreakHyphen": "-"}
-_WORD_COPIES = ("{*}Fallback", f"{_WORD}moveFrom")  # text that also stands elsewhere
-_OPEN = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-_OPEN_ASIDES = ("{*}annotation", f"{_OPEN}tracked-changes", f"{_OPEN}note")
+_WORD_BODY = re.compile(r"word/document\d*\.xml")
+_WORD_GAPS = {"p": "\n\n", "tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_WORD_UNSEEN = {"Fallback", "moveFrom", "del", "rt", "pPr"}  # copies, deletions and readings
+_WORD_FIELDS = {"title": "title", "author": "creator", "date": "created"}
+_OPEN_GAPS = {"p": "\n\n", "h": "\n\n", "s": " ", "tab": " ", "line-break": " ", "frame": " "}
+_OPEN_UNSEEN = {"annotation", "tracked-changes", "note", "ruby-text", "desc", "binary-data"}
 
 
-def read_docx(archive: "ZipFile", file: IO[bytes], name: str) -> Document:
-    """The body, tables included, as it reads with its tracked changes accepted."""
-    import docx
-    from lxml.etree import strip_elements
+def read_docx(archive: "ZipFile", request: Request) -> Iterator[Document]:
+    """Yield the body as it is shown with its tracked changes accepted, tables and boxes included.
 
-    sizes = {member.filename: member.file_size for member in archive.infolist()}
-    check_document_size(sum(sizes.values()), name)
-    xml = sum(size for path, size in sizes.items() if path.endswith((".xml", ".rels")))
-    check_document_size(xml, name, MAX_TREE_BYTES)
+    Macro-enabled files, templates and Strict files differ only in their types and namespaces.
+    """
+    name, fields, hidden = request.name, {}, set[str | None]()
     with reading_errors(name, "Word"):
-        document = docx.Document(file)
-        body, about = document.element.body, document.core_properties
-        strip_elements(body, *_WORD_COPIES)
-        # python-docx's own paragraphs leave out insertions, text boxes and content controls.
-        pieces = [
-            "\n\n" if node.tag not in _WORD_RUNS else _WORD_RUNS[node.tag] or node.text or ""
-            for node in body.iter(f"{_WORD}p", *_WORD_RUNS)
-        ]
-        fields = {"title": about.title, "author": about.author, "date": about.created}
-    described = "docProps/core.xml" in archive.NameToInfo  # or else python-docx makes them up
-    known = {key: as_field(value) for key, value in fields.items() if value and described}
-    return Document(encode_document("".join(pieces), name), known)
+        if "docProps/core.xml" in archive.NameToInfo:
+            about = read_xml_member(archive, "docProps/core.xml", name)
+            fields = {
+                key: text for key, tag in _WORD_FIELDS.items() if (text := about.findtext(tag))
+            }
+        if "word/styles.xml" in archive.NameToInfo:
+            styles = read_xml_member(archive, "word/styles.xml", name)
+            hidden = {style.get("styleId") for style in styles if _is_hidden(style, set())}
+        main = min(filter(_WORD_BODY.fullmatch, archive.namelist()), default="word/document.xml")
+        body = read_xml_member(archive, main, name)
+        text = "".join(_word_text(body, hidden))
+    yield Document(encode_document(text, name), fields)
 
 
-def read_odt(archive: "ZipFile", name: str) -> Document:
-    """The body, without comments, notes and deleted text."""
-    from lxml import etree
+def _is_hidden(element: "Element", hidden_styles: set[str | None]) -> bool:
+    """Tell whether a run or a style is formatted as hidden, or a paragraph has a hidden style."""
+    if (vanish := element.find("rPr/vanish")) is not None:
+        return vanish.get("val") not in ("0", "false", "off")
+    styles = [*element.iterfind("rPr/rStyle"), *element.iterfind("pPr/pStyle")]
+    return any(style.get("val") in hidden_styles for style in styles)
 
-    with reading_errors(name, "OpenDocument"):
-        check_document_size(archive.getinfo("content.xml").file_size, name, MAX_TREE_BYTES)
-        parser = etree.XMLParser(resolve_entities=False)
-        root = etree.fromstring(archive.read("content.xml"), parser)
-    etree.strip_elements(root, *_OPEN_ASIDES, with_tail=False)
-    for gap in root.iter(f"{_OPEN}s", f"{_OPEN}tab", f"{_OPEN}line-break"):
-        gap.text = " "
-    for paragraph in root.iter(f"{_OPEN}p", f"{_OPEN}h"):
-        paragraph.tail = f"\n\n{paragraph.tail or ''}"
-    return Document(encode_document("".join(root.itertext()), name), {})
+
+def _word_text(parent: "Element", hidden_styles: set[str | None]) -> Iterator[str]:
+    for element in parent:
+        tag = element.tag
+        if tag == "t":
+            yield element.text or ""
+        elif not (
+            tag in _WORD_UNSEEN or (tag in ("p", "r") and _is_hidden(element, hidden_styles))
+        ):
+            yield _WORD_GAPS.get(tag, "")
+            yield from _word_text(element, hidden_styles)
+            yield "\n\n" if tag == "p" else ""  # a text box's paragraphs lie inside another
+
+
+def read_odt(archive: "ZipFile", request: Request) -> Iterator[Document]:
+    """Yield the body, without comments, notes, deleted text and the descriptions of pictures."""
+    with reading_errors(request.name, "OpenDocument"):
+        text = "".join(_open_text(read_xml_member(archive, "content.xml", request.name)[-1]))
+    yield Document(encode_document(text, request.name), {})
+
+
+def _open_text(parent: "Element") -> Iterator[str]:
+    yield parent.text or ""
+    for element in parent:
+        if element.tag not in _OPEN_UNSEEN and (parent.tag, element.tag) != ("frame", "title"):
+            yield (gap := _OPEN_GAPS.get(element.tag, ""))
+            yield from _open_text(element)
+            yield gap
+        yield element.tail or ""

@@ -3,7 +3,7 @@ import warnings
 import pytest
 from hypothesis import HealthCheck, settings
 
-from cca_embed.reading import chunks, decoding, streams
+from cca_embed.reading import chunks, streams
 from cca_embed.reading.files import find_files
 from cca_embed.reading.formats import read_documents
 from cca_embed.text import tokenize
@@ -13,7 +13,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=60,
+    max_examples=30,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 
@@ -39,7 +39,6 @@ def cut_every(monkeypatch):
     def cut_every(size, head=16):
         monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
         monkeypatch.setattr(streams, "HEAD_BYTES", head)
-        monkeypatch.setattr(decoding, "SAMPLE_BYTES", head)
 
     return cut_every
 

@@ -104,10 +104,10 @@ def test_a_locked_zip_is_refused(read):
 
 
 def test_the_limit_on_nesting(read):
-    three = zipped({"a.tar": tarred({"b.zip": zipped({"c.txt": b"deep"})})})
-    assert read(three) == ["deep"]
-    with pytest.raises(InputError, match="more than 3 deep"):
-        read(zipped({"d.zip": three}))
+    two = zipped({"a.tar": tarred({"b.txt": b"deep"}), "c.zip": zipped({"d.txt": b"too"})})
+    assert read(two) == ["deep", "too"]
+    with pytest.raises(InputError, match="more than 2 deep"):
+        read(zipped({"e.zip": two}))
 
 
 @pytest.mark.parametrize("name", ["texts.zip", "texts.tgz"])

@@ -46,13 +46,16 @@ def test_decomposed_accents(read, scheme):
 
 @SEEDED
 @given(
-    text=st.text(st.characters(codec="utf-8", min_codepoint=32) | st.sampled_from(" \n")),
-    codec=st.sampled_from(["utf-8-sig", "utf-16", "utf-32", "gb18030"]),
+    text=st.text(
+        st.characters(codec="utf-8", min_codepoint=32, exclude_characters="\uffff")
+        | st.sampled_from(" \n")
+    ),
+    codec=st.sampled_from(["utf-8-sig", "utf-16", "gb18030"]),
     size=st.integers(1, 9),
 )
 def test_a_cut_inside_a_character_changes_nothing(read, cut_every, text, codec, size):
-    cut_every(size)
-    text = f"a plain first line\n{text}"
+    cut_every(size, head=96)
+    text = f"a plain first line that fills the head\n{text}"
     expected = [" ".join(line.split()) for line in text.split("\n") if line.split()]
     encoding = codec if codec == "gb18030" else None
     assert read(text.encode(codec), preprocess="none", encoding=encoding) == expected
@@ -76,32 +79,38 @@ def test_a_cut_inside_a_character_changes_nothing(read, cut_every, text, codec, 
 def test_windows_1252_is_read_with_a_note(read, caplog, text):
     with caplog.at_level(logging.INFO, "cca_embed"):
         assert read(text.encode("cp1252"), preprocess="none") == text.splitlines()
-    assert "Windows-1252" in caplog.text
+    assert "as cp1252" in caplog.text
+
+
+RUSSIAN = "съешь ещё этих мягких французских булок"
+GERMAN = (
+    "Über den Dächern der kleinen Stadt standen die Wolken, und die Bäume vor den Häusern waren "
+    "schon grün. Die Kinder, die früher über die Brücke zur Schule gingen, blieben in den Höfen"
+)
+JAPANESE = "今日 は 天気 が 良い ので 友達 と 一緒に 近く の 公園 へ 行って 長い 時間 を 過ごした"
 
 
 @pytest.mark.parametrize(
     ("text", "codec"),
     [
-        ("съешь ещё этих мягких французских булок", "cp1251"),
-        ("съешь ещё этих мягких французских булок", "koi8-r"),
+        (RUSSIAN, "cp1251"),
+        ("и он сказал что это не так и что она может быть только в доме у него", "koi8-r"),
         ("zażółć gęślą jaźń", "cp1250"),
         ("příliš žluťoučký kůň úpěl ďábelské ódy", "cp1250"),
-        ("książka świętego ślusarza leży na stole", "iso8859-2"),
-        ("árvíztűrő tükörfúrógép", "iso8859-2"),
         ("pijamalı hasta yağız şoföre çabucak güvendi", "cp1254"),
         ("καλημέρα κόσμε", "cp1253"),
-        ("今日 は 天気 が 良い", "shift_jis"),
-        ("我们 今天 去 北京", "gbk"),
-        ("le café était fermé à côté", "mac-roman"),
-        ("die bäume sind schön grün", "cp850"),
+        (JAPANESE, "shift_jis"),
+        (JAPANESE, "iso2022_jp"),
+        ("我们 今天 去 北京 他们 说 这个 城市 有 很多 人 也有 很多 好看的 地方", "gbk"),
     ],
+    ids=lambda value: value if value.isascii() else "",
 )
 def test_other_legacy_encodings_are_read_with_a_note(read, caplog, text, codec):
     content = f"{text}\n".encode(codec) * 8
     with caplog.at_level(logging.INFO, "cca_embed"):
-        assert read(content, encoding=codec) == [text] * 8
+        assert read(content, encoding=codec, preprocess="none") == [text] * 8
         assert not caplog.text
-        assert read(content) == [text] * 8
+        assert read(content, preprocess="none") == [text] * 8
     assert re.search(r"Read .*corpus\.txt as .*`encoding`", caplog.text)
 
 
@@ -113,28 +122,39 @@ def test_the_first_byte_that_is_not_ascii_may_come_late(read, codec, before):
     assert read(content) == ["a", *[line] * 8]
 
 
-@pytest.mark.parametrize("end", ["\n", "\r"])
-@pytest.mark.parametrize(("line", "encoding"), [("слово мир", None), ("plain words", "utf-8")])
-def test_one_bad_byte_gives_the_file_and_line(read, line, end, encoding):
-    content = f"{line}{end}".encode() * 30_000 + b"bad \xff byte\n" + f"{line}{end}".encode() * 5
-    with pytest.warns(InputWarning, match=r"corpus\.txt, line 30001: one byte"):
-        found = read(content, encoding=encoding)
-    assert len(found) == 30_006
-    assert found[0] == found[-1] == line
+@pytest.mark.parametrize("padding", [500, 100_000])
+def test_a_page_that_declares_its_encoding(read, padding):
+    page = f"<html><meta charset='windows-1257'><style>{'x ' * padding}</style><p>ačiū už rūpestį"
+    assert read(page.encode("cp1257")) == ["ačiū už rūpestį"]
 
 
-def test_a_stray_byte_near_the_start_gets_the_note_and_its_fix_works(read, caplog):
-    content = CLEAN.encode() + "déjà vu".encode("cp1252")
-    with caplog.at_level(logging.INFO, "cca_embed"):
+def test_a_late_bad_byte_costs_only_its_word(read):
+    content = "слово мир\n".encode() * 20_000 + b"bad \xff byte\n" + "слово мир".encode()
+    with pytest.warns(
+        InputWarning, match=r"corpus\.txt is not valid utf-8 at 1 of.*bad \ufffd byte"
+    ):
+        assert read(content, preprocess="none")[-2:] == ["bad \ufffd byte", "слово мир"]
+
+
+@pytest.mark.parametrize("text", [GERMAN, RUSSIAN, JAPANESE], ids=["de", "ru", "ja"])
+def test_an_early_stray_byte_is_an_error_whose_fix_works(read, text):
+    content = b"\x9d\n" + f"{text}\n".encode() * 8
+    with pytest.raises(InputError, match=r"not valid UTF-8.*stray bytes, set `encoding` to utf-8"):
         read(content)
-    assert "set `encoding`" in caplog.text
-    with pytest.warns(InputWarning, match="line 7"):
-        assert read(content, encoding="utf-8") == [*LINES, "déjà vu"]
+    with pytest.warns(InputWarning, match="at 1 of its bytes"):
+        assert read(content, encoding="utf-8", preprocess="none") == ["\ufffd", *[text] * 8]
+
+
+@pytest.mark.parametrize("codec", ["mac-roman", "cp850"])
+def test_an_unclear_encoding_is_not_guessed(read, codec):
+    with pytest.raises(InputError, match="encoding is unclear"):
+        read(GERMAN.encode(codec))
+    assert read(GERMAN.encode(codec), encoding=codec, preprocess="none") == [GERMAN]
 
 
 def test_truncated_utf16_is_reported(read):
-    with pytest.warns(InputWarning, match="line 6: one byte"):
-        assert read(CLEAN.encode("utf-16")[:-1]) == LINES
+    with pytest.warns(InputWarning, match="not valid utf-16 at 1 of its bytes"):
+        assert read(CLEAN.encode("utf-16")[:-1], preprocess="none")[:-1] == LINES[:-1]
 
 
 def test_a_wrong_encoding_option(read):

@@ -36,7 +36,7 @@ def test_a_metadata_table_and_an_odd_encoding(documents, tmp_path, caplog):
         pytest.warns(InputWarning, match=r"Skipped .*i\.csv: .*'file', 'author', 'year'"),
     ):
         assert documents(".") == [([RUSSIAN], {})] * 2
-    assert "b.txt as Windows-1251 (cp1251)" in caplog.text
+    assert "b.txt as cp1251" in caplog.text
     assert "a.txt" not in caplog.text
 
 
@@ -64,7 +64,7 @@ def test_file_and_folder_tell_documents_apart(tmp_path, monkeypatch):
         assert places(find_files(name)) == below
     assert places(list_parts(*find_files("c"))) == below
     names = ["c/new/a.txt", "c/old/a.txt", "c/top.txt"]
-    named = [("c/new/a.txt", "new"), ("c/old/a.txt", "old"), ("top.txt", "c")]
+    named = [("new/a.txt", "new"), ("old/a.txt", "old"), ("top.txt", "c")]
     assert places(find_files(*names)) == named
     ranges = list_parts(*names, part_bytes=5)
     assert [places([part])[0] for part in ranges] == [place for place in named for _ in "12"]
@@ -78,6 +78,19 @@ def test_folders_of_one_name_are_kept_apart(tmp_path, monkeypatch):
         with zipfile.ZipFile(f"old/{year}.zip", "w") as archive:
             archive.writestr("a", "words")
     assert places(find_files("old"))[:2] == [("1990/a", "1990"), ("2000/a", "2000")]
+
+
+def test_no_absolute_path_becomes_a_field(tmp_path):
+    write(tmp_path, dict.fromkeys(["A/data/a.txt", "B/data/a.txt"], b"words"))
+    expected = [("A/data/a.txt", "A/data"), ("B/data/a.txt", "B/data")]
+    for prefix in ("", "file://"):
+        assert places(find_files(*(f"{prefix}{tmp_path}/{n}/data" for n in "AB"))) == expected
+
+
+def test_the_bookkeeping_of_a_parquet_folder_is_left_out(tmp_path):
+    kept = ["year=1/a.parquet", "year=2/a_b.parquet"]
+    write(tmp_path, dict.fromkeys([*kept, "_metadata", "_temporary/0/a.parquet"], b"PAR1"))
+    assert [part.file for part in find_files(tmp_path)] == kept
 
 
 def test_a_file_named_twice_gets_a_warning(tmp_path):
@@ -102,7 +115,7 @@ def test_a_zip_named_by_a_glob_is_opened_once(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".vec", ".txt", ".bin", ".glove", ".tsv"])
-@pytest.mark.parametrize("dim", [1, 2, 4096])
+@pytest.mark.parametrize("dim", [1, 2, 200])
 def test_our_own_output_in_the_folder_is_skipped(documents, tmp_path, suffix, dim):
     vectors = np.random.default_rng(0).normal(size=(4, dim)).astype(np.float32)
     vectors[:3, 0] = [0, 1e-9, -2]

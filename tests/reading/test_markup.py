@@ -47,7 +47,7 @@ def test_tei_without_its_header(documents):
     [(lines, fields)] = documents("novel", TEI.encode("latin-1"))
     prose = "Mr Bennet replied—in the café the gentleman sat"
     assert lines == ["Chapter", prose, "one verse", "another"]
-    assert fields.items() >= {"title": "The novel", "author": "Jane Austen", "date": 1813}.items()
+    assert fields.items() >= {"title": "The novel", "author": "Jane Austen", "date": "1813"}.items()
 
 
 @SEEDED
@@ -60,8 +60,9 @@ def test_xml_records_read_back_wherever_they_are_cut(documents, cut_every, texts
     ]
     content = f'<?xml version="1.0"?><all><i><lost>1</lost></i>{"".join(items)}</all>'
     assert documents("a.xml", content, text_field="body") == [
-        ([" ".join(t.split()) for t in text.split("\n") if t.split()], {"n": n, "year": n + 1990})
+        ([" ".join(t.split()) for t in text.split("\n") if t.split()], fields)
         for n, text in enumerate(["first", *texts])
+        for fields in [{"n": str(n), "year": str(n + 1990)}]
     ]
 
 
@@ -71,8 +72,8 @@ def test_other_shapes_of_xml(documents):
     ]
     posts = '<posts><row Id="1" Body="one"/><row Id="2" Body="two"/></posts>'
     assert documents("a.xml", posts, text_field="body") == [
-        (["one"], {"Id": 1}),
-        (["two"], {"Id": 2}),
+        (["one"], {"Id": "1"}),
+        (["two"], {"Id": "2"}),
     ]
     flat = "<a><n>1</n><text>one</text><n>2</n><text><![CDATA[<two>]]></text></a>"
     assert documents("a.xml", flat) == [(["one"], {}), (["<two>"], {})]
@@ -144,10 +145,10 @@ def test_wikiextractor(documents, end):
         "If a < b &amp; so on.\nMore.\n\n</doc>\n"
         '<doc id="8" url="" title="1984">\n1984\n\nA year.\n</doc>\n'
     )
-    first = {"id": 7, "url": "https://x.example/?a=7&b=1", "title": 'The "A" & B'}
+    first = {"id": "7", "url": "https://x.example/?a=7&b=1", "title": 'The "A" & B'}
     assert documents("wiki_00", content.replace("\n", end)) == [
         (["If a < b & so on.", "More."], first),
-        (["A year."], {"id": 8, "url": None, "title": "1984"}),
+        (["A year."], {"id": "8", "url": "", "title": "1984"}),
     ]
 
 
@@ -158,3 +159,83 @@ def test_forms_and_centred_lines_keep_their_words_apart(read):
 
 def test_a_note_is_not_joined_to_its_word(read):
     assert read("<TEI><text><p>One<note>aside</note>two</p></text></TEI>") == ["one aside two"]
+
+
+@pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        ("<!doctype html><head><title>t</title><main><h1>Hi</h1><p>There.", ["Hi", "There."]),
+        ("<html><body><p>one</p></body></html>after", ["one", "after"]),
+        ("<html><p>shown<span hidden>un<b hidden>seen</b></span><!-- a remark -->", ["shown"]),
+        ("<html><head><script src='a'/><title/></head><p>words", ["words"]),
+        ("<html><ruby>猫<rp>(</rp><rt>ねこ</rt><rp>)</rp></ruby>だ", ["猫だ"]),
+        ("<html><frameset><frame src='a'></frameset>", []),
+    ],
+    ids=["no body", "after the end", "hidden", "XHTML", "ruby", "frames"],
+)
+def test_a_page_reads_as_a_browser_shows_it(documents, page, lines):
+    assert documents("page", page)[0][0] == lines
+
+
+def test_entities_inside_cdata(documents):
+    content = "<d><text><![CDATA[caf&eacute; au&nbsp;lait &#8212; AT&amp;T &copy=1]]></text></d>"
+    assert documents("a.xml", content) == [(["café au lait — AT&T &copy=1"], {})]
+
+
+ELTEC = (
+    "<bibl type='digitalSource'><date>2008</date></bibl><bibl type='printSource'><date>1920</date>"
+    "</bibl><bibl type='firstEdition'><date>1875</date></bibl>"
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "profile", "date"),
+    [
+        (ELTEC, "", "1875"),
+        ("<bibl><date when='2015-03-02'/></bibl>", "", "2015-03-02"),
+        ("<p/>", "<settingDesc><setting><date from='2016'/></setting></settingDesc>", "2016"),
+        ("<bibl><date>1950</date></bibl>", "<creation><date when='1790'/></creation>", "1790"),
+        ("<bibl type='digitalSource'><date>2008</date></bibl>", "", ""),
+    ],
+    ids=["novel", "minutes", "sitting", "manuscript", "unknown"],
+)
+@pytest.mark.parametrize("text_field", [None, "u"])
+def test_tei_is_dated_by_the_work(documents, source, profile, date, text_field):
+    edition = "<publicationStmt><date when='2024-01-23'/></publicationStmt>"
+    content = (
+        f"<teiCorpus><teiHeader><fileDesc><sourceDesc><date>1999</date></sourceDesc></fileDesc>"
+        f"</teiHeader><TEI><teiHeader><fileDesc>{edition}<sourceDesc>{source}</sourceDesc>"
+        f"</fileDesc><profileDesc>{profile}</profileDesc></teiHeader>"
+        "<text><body><u>words</u></body></text></TEI></teiCorpus>"
+    )
+    [(lines, fields)] = documents("a.xml", content, text_field=text_field)
+    assert (lines, fields["date"]) == (["words"], date)
+
+
+def test_a_field_comes_from_one_path(documents):
+    record = (
+        "<Citation><Revised><Year>2023</Year></Revised><Article><Issue>{}</Issue><Abstract>"
+        "<Part Label='AIM'>words</Part></Abstract><Language>eng</Language></Article></Citation>"
+    )
+    dates = ["<Year>1995</Year>", "<Season>1995 May</Season>"]
+    content = f"<Set>{''.join(map(record.format, dates))}</Set>"
+    shared = {"Citation.Revised.Year": "2023", "Article.Language": "eng", "Label": "AIM"}
+    assert documents("a.xml", content, text_field="abstract.part") == [
+        (["words"], shared | {"Article.Issue.Year": "1995"}),
+        (["words"], shared | {"Article.Issue.Season": "1995 May"}),
+    ]
+
+
+def test_an_attribute_of_the_text_does_not_hide_its_parents(documents):
+    content = "<a><doc id='1'><text id='x'>one</text></doc><doc id='2'><text>two</text></doc></a>"
+    assert [fields for _, fields in documents("a.xml", content)] == [
+        {"id": "1", "text.id": "x"},
+        {"id": "2"},
+    ]
+
+
+def test_records_beyond_the_queue_keep_their_own_fields(documents, cut_every):
+    cut_every(5000)
+    records = "".join(f"<r><text>a</text><n>{n}</n></r><r><n>none</n></r>" for n in range(1500))
+    found = documents("a.xml", f"<all>{records}</all>")
+    assert [fields for _, fields in found] == [{"n": str(n)} for n in range(1500)]

@@ -42,7 +42,7 @@ def zipped(files):
 
 
 def open_document(kind, body):
-    spaces = " ".join(f'xmlns:{n}="{OPEN}:{n}:1.0"' for n in ("office", "text", "table"))
+    spaces = " ".join(f'xmlns:{n}="{OPEN}:{n}:1.0"' for n in ("office", "text", "table", "draw"))
     content = (
         f"<office:document-content {spaces}><office:body><office:{kind}>{body}</office:{kind}>"
         "</office:body></office:document-content>"
@@ -148,7 +148,7 @@ def test_a_word_file_as_it_reads_with_its_changes_accepted(documents):
     document.add_paragraph()
     row = document.add_table(1, 2).rows[0]
     row.cells[0].text, row.cells[1].text = "left", "right"
-    fields = {"title": "Interview", "author": "The desk", "date": "2021-03-01T09:00:00+00:00"}
+    fields = {"title": "Interview", "author": "The desk", "date": "2021-03-01T09:00:00Z"}
     assert documents("a.docx", saved(document)) == [
         (["Opening", "Q: unbroken line new", "left", "right"], fields)
     ]
@@ -170,6 +170,70 @@ def test_an_e_book_is_its_chapters(documents):
     }
     [(lines, fields)] = documents("a.epub", zipped(files), places=True)
     assert (lines, fields["file"]) == (["Words"], "a.epub")
+
+
+def test_an_e_book_follows_its_spine(documents):
+    package = (
+        "<package xmlns='http://www.idpf.org/2007/opf'><manifest><item id='a' href='a%201.xml'/>"
+        "<item id='b' href='../b.xhtml'/><item id='n' href='nav.xhtml'/></manifest>"
+        "<spine><itemref idref='b'/><itemref idref='a'/></spine></package>"
+    )
+    files = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": "<container><rootfile full-path='O/book.opf'/></container>",
+        "O/book.opf": package,
+        "O/a 1.xml": "<html><p>Second</p></html>",
+        "O/nav.xhtml": "<html><p>Contents</p></html>",
+        "b.xhtml": "<html><p><ruby>First<rt>reading</rt></ruby></p></html>",
+    }
+    assert documents("a.epub", zipped(files)) == [(["First"], {}), (["Second"], {})]
+
+
+def test_a_box_in_an_open_document(documents):
+    body = (
+        "<text:p>Before<draw:frame><draw:text-box><text:p>Boxed</text:p></draw:text-box>"
+        "<draw:title>Alt</draw:title><draw:desc>text</draw:desc></draw:frame>after</text:p>"
+    )
+    assert documents("a.odt", open_document("text", body)) == [(["Before", "Boxed", "after"], {})]
+
+
+def test_boxes_and_hidden_text_in_word(documents):
+    document = docx.Document()
+    document.styles.add_style("Aside", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    paragraph = document.add_paragraph()
+    box = "<w:r {}><w:pict><w:txbxContent><w:p><w:r><w:t>Report</w:t></w:r></w:p></w:txbxContent>"
+    paragraph._p.append(parse_xml(box.format(nsdecls("w")) + "</w:pict></w:r>"))
+    paragraph.add_run("Sales ").font.hidden = False
+    paragraph.add_run("secret ").font.hidden = True
+    paragraph.add_run("styled ", "Aside")
+    paragraph.add_run("rose")
+    assert documents("a.docx", saved(document))[0][0] == ["Report", "Sales rose"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("a.dotx", b"document.main+xml", b"template.main+xml"),
+        (
+            "a.docm",
+            b"openxmlformats-officedocument.wordprocessingml.document.main",
+            b"ms-word.main",
+        ),
+        (
+            "strict.docx",
+            b"schemas.openxmlformats.org/wordprocessingml/2006",
+            b"purl.oclc.org/ooxml",
+        ),
+    ],
+)
+def test_the_other_kinds_of_word_file(documents, name, old, new):
+    document = docx.Document()
+    document.add_paragraph("Words")
+    with zipfile.ZipFile(io.BytesIO(saved(document))) as archive:
+        files = {path: archive.read(path) for path in archive.namelist()}
+    changed = {path: content.replace(old, new) for path, content in files.items()}
+    assert changed != files
+    assert documents(name, zipped(changed))[0][0] == ["Words"]
 
 
 def test_a_word_file_past_the_limit_is_refused_unparsed(read):

@@ -58,7 +58,6 @@ def write_zip(file, member="a.txt"):
 def test_compression_is_told_by_content(read, compress):
     assert read(compress(TEXT), "misnamed.txt") == LINES
     assert read(compress(TEXT[:999]) + compress(TEXT[999:]), "two-streams") == LINES
-    assert read(gzip.compress(compress(TEXT)), "twice.gz") == LINES
     assert read(compress(TEXT.decode().encode("utf-16"))) == LINES
 
 
@@ -66,11 +65,6 @@ def test_zstd_with_a_window_of_2_gb(read):
     frame = b"\x28\xb5\x2f\xfd\0" + bytes([(31 - 10) << 3])  # RFC 8878: no size, window 2**31
     block = (len(TEXT) << 3 | 1).to_bytes(3, "little") + TEXT  # the last block, stored raw
     assert read(frame + block, "RC_2020-01.zst") == LINES
-
-
-def test_the_limit_on_layers_of_compression(read):
-    with pytest.raises(InputError, match="more than 3 times"):
-        read(gzip.compress(gzip.compress(gzip.compress(gzip.compress(TEXT)))))
 
 
 def test_plain_text_with_a_compressed_name(read):
@@ -101,6 +95,7 @@ NOT_TEXT = [
     (b"{\\rtf1\\ansi words}", "RTF"),
     *((pickle.dumps(LINES, protocol), "pickle") for protocol in range(6)),
     (pickle.dumps(Path("a"), 0), "pickle"),
+    (gzip.compress(gzip.compress(TEXT)), "compressed twice"),
     (gzip.compress(pickle.dumps(LINES)), "pickle"),
     (written(lambda file: np.savez(file, header=[1])), "NumPy archive"),
     (written(lambda file: write_zip(file, "[Content_Types].xml")), "office document"),
