@@ -12,8 +12,8 @@ from .statistics import CorpusStatistics as CorpusStatistics
 from .statistics import ZipfFit as ZipfFit
 from .statistics import describe as describe
 from .statistics import fit_zipf as fit_zipf
-from .tokenizing import UNITS as UNITS
 from .tokenizing import Corpus as Corpus
 from .tokenizing import ReadingOptions as ReadingOptions
 from .tokenizing import tokenize as tokenize
 from .tokens import Tokens as Tokens
+from .units import UNITS as UNITS

@@ -26,7 +26,12 @@ _OTHER_FUNCTION_WORDS = (
     "across along already also another around despite even ever however may never often per "
     "several still therefore throughout thus toward towards us via yet"
 )
-GRAMMATICAL_WORDS = STOP_WORDS | frozenset(_OTHER_FUNCTION_WORDS.split())
+_CONTRACTIONS = [
+    *(f"{word}'{verb}" for word in STOP_WORDS for verb in ("s", "re", "ve", "ll", "d", "m")),
+    *(f"{verb}n't" for verb in f"{_FUNCTION_WORDS['auxiliaries']} ai ca sha wo need".split()),
+    "let's",
+]
+GRAMMATICAL_WORDS = STOP_WORDS.union(_OTHER_FUNCTION_WORDS.split(), _CONTRACTIONS)
 """Words that neither start nor end a phrase."""
 
 _ABBREVIATIONS = {

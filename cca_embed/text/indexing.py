@@ -1,39 +1,41 @@
 """Tokenising in two compiled passes: number the pieces of the text, then turn them into words.
 
-Python sees only the distinct pieces, in between, and only those that the first pass cannot finish.
+In between, each distinct piece is preprocessed once. So Python never sees the running text.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from cca_embed.reading.sources import Text
-from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.jit import kernel
+from cca_embed.runtime.memory import INTERPRETER, check_budget
+from cca_embed.runtime.progress import progress
 from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.tally import tally
-from cca_embed.runtime.threads import parallel_map
-from cca_embed.text import preprocess
+from cca_embed.runtime.threads import parallel_map, slices, thread_count
 from cca_embed.text.documents import Documents
-from cca_embed.text.headroom import Headroom
-from cca_embed.text.lexicon import (
-    Expansion,
-    expand_pieces,
-    rank_words,
-    warn_if_unspaced,
-    word_frequencies,
-)
 from cca_embed.text.preprocess import Preprocessor
 from cca_embed.text.sentence_ends import MAY_END, MAY_START, MUST_END
 from cca_embed.text.string_table import (
+    ASCII_SPACED,
     BOUNDARY,
-    LOWER_CASE_WORDS,
-    SPACE_SEPARATED,
+    SPACED,
     VERBATIM,
+    WORD_RUNS,
+    Alphabet,
     PieceTable,
 )
 from cca_embed.text.tokens import DROPPED, LINE_END, Tokens, shelve
+
+BATCH_PIECES = 20_000
+BYTES_PER_PROCESS = 2_000_000
+
+# These are bytes at the peak of tokenising, which benchmarks/documents.py checks.
+_PER_PIECE, _PER_BYTE, _PER_DOCUMENT = 150, 6, 16
+_PREPROCESSED = 1.5  # times as much, since a piece stays in the table beside its words
+_SORTED_BYTES = 16
 
 
 class _Scanned(NamedTuple):
@@ -41,195 +43,233 @@ class _Scanned(NamedTuple):
 
     arrays: Stored
     """Its pieces, in its own numbering, and the map from that to the corpus's."""
+    n_documents: int
     piece_before: int
     """The last piece before it, or ``LINE_END``."""
 
 
-def index_text(text: Text, preprocessor: Preprocessor, may_be_empty: bool) -> Tokens:
-    """Tokenise ``text``."""
-    steps = preprocessor.steps
-    table, counts, chunks, unfinished = _scan(text, preprocessor)
-    expansion = expand_pieces(table, unfinished, preprocessor)
+class _Expansion(NamedTuple):
+    """Piece ``p`` stands for the words ``entries[starts[p]:starts[p + 1]]``, which may be none."""
+
+    starts: np.ndarray
+    entries: np.ndarray
+    flags: np.ndarray
+    """The sentence boundary flags of each piece."""
+
+
+def index_text(text: Text, preprocessor: Preprocessor) -> Tokens:
+    """Tokenise ``text`` by the steps that act on single pieces. The result may be empty."""
+    table, counts, chunks = _scan(text, preprocessor)
+    expansion = _preprocess_pieces(table, preprocessor)
     table.close()
-    frequencies = word_frequencies(expansion, counts, len(table))
-    n_found = int(frequencies.sum())
+    frequencies = np.zeros(len(table), np.int64)
+    np.add.at(frequencies, expansion.entries, np.repeat(counts, np.diff(expansion.starts)))
+    order = _rank_words(table, frequencies)
+    ranks = np.empty(len(table), np.int32)
+    ranks[order] = np.arange(len(order))
 
-    if preprocess.DROP_RARE_WORDS in steps:
-        frequencies[frequencies < preprocess.MIN_WORD_COUNT] = 0
-    shortest = preprocess.MIN_SENTENCE_LENGTH if preprocess.DROP_SHORT_SENTENCES in steps else 1
-    if shortest > 1:
-        kept = np.flatnonzero(frequencies)
-        recount = np.zeros(len(kept) + 1, np.int64)
-        for ids in _words(chunks, expansion, kept, len(table), shortest, []):
-            np.add.at(recount, ids, 1)
-        frequencies[kept] = recount[:-1]
-
-    order = rank_words(table, frequencies)
-    if not len(order) and not may_be_empty:
-        text.selection.check()
-        raise _no_words(text, int(counts.sum()), n_found, preprocessor)
-    warn_if_unspaced(table, frequencies)
-    used_up = (chunks.pop(0) for _ in range(len(chunks)))
     starts = [np.zeros(1, np.int64)]
-    blocks = shelve(_words(used_up, expansion, order, len(table), shortest, starts))
+    blocks = shelve(_words(chunks, expansion._replace(entries=ranks[expansion.entries]), starts))
     documents = Documents(np.concatenate(starts), text.fields, text.reopen)
     return Tokens(table.strings(order), frequencies[order], preprocessor.spec, blocks, documents)
 
 
-def _scan(
-    text: Text, preprocessor: Preprocessor
-) -> tuple[PieceTable, np.ndarray, list[_Scanned], np.ndarray]:
-    """The first pass: the distinct pieces, their counts, the text, and the unfinished pieces."""
-    alphabet = VERBATIM if text.verbatim else SPACE_SEPARATED
-    if preprocessor.spec == "default":
-        alphabet = LOWER_CASE_WORDS
+def _alphabet(preprocessor: Preprocessor) -> Alphabet:
+    if preprocessor.splits_at_punctuation:
+        return WORD_RUNS
+    return ASCII_SPACED if preprocessor.fixes_mojibake else SPACED
 
-    def scan(chunk: bytes) -> tuple[np.ndarray, PieceTable, np.ndarray]:
-        own = PieceTable()
+
+def _scan(text: Text, preprocessor: Preprocessor) -> tuple[PieceTable, np.ndarray, list[_Scanned]]:
+    """The first pass, which gives the distinct pieces, their counts and the numbered chunks."""
+    alphabet = VERBATIM if text.verbatim else _alphabet(preprocessor)
+
+    def scan(chunk: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        own = PieceTable(len(chunk) // 48)
         ids = own.add(chunk, alphabet)
-        return ids, own, tally(ids, BOUNDARY, len(own))[-BOUNDARY:]
+        return ids, own.text, tally(ids, BOUNDARY, len(own))
 
-    table, counts, room = PieceTable(), np.zeros(0, np.int64), Headroom()
-    shelf, scanned, last = Shelf(), [], LINE_END
-    unfinished, n_unfinished = [np.arange(0)], 0
-    for ids, own, own_counts in parallel_map(scan, text.chunks):
-        room.n_documents += int(np.count_nonzero(ids == BOUNDARY))
-        if room.exhausted:
-            room.update(own)
-        elif len(ids):
-            known = len(table)
-            numbers = table.add(own.text, VERBATIM)
-            if len(table) > len(counts):
-                counts = np.pad(counts, (0, len(table)))
-            counts[numbers] += own_counts
-            scanned.append(_Scanned(shelf.put(ids, numbers), last))
-            last = LINE_END if ids[-1] < 0 else int(numbers[ids[-1]])
-            unfinished.append(_unfinished(table, known, preprocessor))
-            n_unfinished += len(unfinished[-1])
-            room.rewritten = n_unfinished / max(1, len(table))
-            room.update(table)
-    room.check(text.name)
-    return table, counts[: len(table)], scanned, np.concatenate(unfinished)
+    table, counts = PieceTable(), np.zeros(0, np.int64)
+    shelf, scanned, last, n_documents = Shelf(), [], LINE_END, 0
+    for ids, pieces, own_counts in parallel_map(scan, text.chunks):
+        if not len(ids):
+            continue
+        numbers = table.add(pieces, VERBATIM)
+        if len(table) > len(counts):
+            counts = np.pad(counts, (0, len(table)))
+        counts[numbers] += own_counts[-BOUNDARY:]
+        scanned.append(_Scanned(shelf.put(ids, numbers), int(own_counts[0]), last))
+        last = LINE_END if ids[-1] < 0 else int(numbers[ids[-1]])
+        n_documents += scanned[-1].n_documents
+        _check_memory(table, n_documents, preprocessor, text.name)
+    return table, counts[: len(table)], scanned
 
 
-def _unfinished(table: PieceTable, first: int, preprocessor: Preprocessor) -> np.ndarray:
-    """The pieces from number ``first`` on that need the preprocessor itself."""
-    if not preprocessor.steps or first == len(table):
-        return np.arange(0)
-    if preprocessor.spec != "default":
-        return np.arange(first, len(table))
-    text, starts = table.bytes_from(first), table.starts[first:-1]
-    special = ((text >= 128) & (text < 255)) | (text == ord("_"))
-    return first + np.flatnonzero(np.logical_or.reduceat(special, starts - starts[0]))
+def _check_memory(
+    table: PieceTable, n_documents: int, preprocessor: Preprocessor, name: str
+) -> None:
+    """Stop as soon as the distinct pieces, which cannot spill to disk, outgrow the budget."""
+    pieces = _PER_PIECE * len(table) + _PER_BYTE * len(table.text)
+    peak = int(pieces * (_PREPROCESSED if preprocessor.steps else 1)) + _PER_DOCUMENT * n_documents
+    if peak > INTERPRETER // 8:
+        check_budget(
+            peak,
+            f"The first {len(table):,} distinct tokens and {n_documents:,} documents of {name} "
+            "already",
+            "take identifiers and numbers out of the text, or use less of it",
+        )
+
+
+def _preprocess_pieces(table: PieceTable, preprocessor: Preprocessor) -> _Expansion:
+    """Find the words of every piece, and add them to the table."""
+    n_pieces = len(table)
+    words, flags = np.arange(n_pieces, dtype=np.int32), np.zeros(n_pieces, np.uint8)
+    in_python = np.full(n_pieces, bool(preprocessor.steps))
+    if preprocessor.splits_at_punctuation and n_pieces:
+        # A run of ASCII letters and digits only needs lower-casing, which bytes do all at once.
+        in_python = _holding(table, [ord("_"), ord("'"), *range(0x80, 0xF8)])
+        cased = np.flatnonzero(_holding(table, [*range(ord("A"), ord("Z") + 1)]) & ~in_python)
+        words[cased] = table.add(table.joined(cased).lower(), VERBATIM)
+
+    chosen, lengths = np.flatnonzero(in_python), np.ones(n_pieces, np.int64)
+    batches = [chosen[part] for part in slices(len(chosen), BATCH_PIECES)]
+    rewritten = [np.empty(0, np.int32)]
+    with progress("Preprocessing", len(chosen)) as advance:
+        results = _rewrite(table, batches, preprocessor)
+        for batch, (text, sizes, marks) in zip(batches, results, strict=True):
+            lengths[batch], flags[batch] = sizes, marks
+            rewritten.append(table.add(text, ASCII_SPACED))
+            advance(len(batch))
+    entries = np.repeat(words, lengths)
+    entries[np.repeat(in_python, lengths)] = np.concatenate(rewritten)
+    return _Expansion(np.append(0, np.cumsum(lengths)), entries, flags)
+
+
+def _holding(table: PieceTable, members: list[int]) -> np.ndarray:
+    """Whether each piece holds one of these bytes."""
+    return np.logical_or.reduceat(np.isin(np.arange(256), members)[table.text], table.starts[:-1])
+
+
+def _rewrite(
+    table: PieceTable, batches: list[np.ndarray], preprocessor: Preprocessor
+) -> Iterator[tuple[bytes, list[int], list[int]]]:
+    """Preprocess batches of pieces. The steps are Python, so a long job takes processes."""
+    job, sizes = preprocessor.rewrite_pieces, np.diff(table.starts)
+    texts = ("\n".join(table.strings(batch)) for batch in batches)
+    n_bytes = sum(int(sizes[batch].sum()) for batch in batches)
+    workers = min(thread_count(), n_bytes // BYTES_PER_PROCESS)
+    if workers > 1:
+        import multiprocessing
+
+        if not multiprocessing.current_process().daemon:  # a daemon may have no children
+            # Unlike the standard pool, loky's does not run the caller's script again.
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            pool = ProcessPoolExecutor(workers)
+            try:
+                yield from pool.map(job, texts)
+            finally:
+                pool.shutdown(kill_workers=True)
+            return
+    yield from map(job, texts)
+
+
+def _rank_words(table: PieceTable, frequencies: np.ndarray) -> np.ndarray:
+    """The numbers of the entries that occur, by falling frequency and then by code point."""
+    numbers = np.flatnonzero(frequencies)
+    if len(numbers) < 2:
+        return numbers
+    # UTF-8 sorts as code points do. The first bytes settle most words, and Python the rest.
+    text = np.pad(table.text, (0, _SORTED_BYTES))
+    heads = np.lib.stride_tricks.sliding_window_view(text, _SORTED_BYTES)[table.starts[numbers]]
+    heads *= np.arange(1, _SORTED_BYTES + 1) < np.diff(table.starts)[numbers, None]
+    keys = heads.view(">u8")
+    order = np.argsort(keys[:, 0])
+    numbers, keys = numbers[order], keys[order]
+    tied = _tied(keys[1:, 0] == keys[:-1, 0])
+    order = tied[np.lexsort(keys[tied].T[::-1])]
+    numbers[tied], keys[tied] = numbers[order], keys[order]
+    tied = _tied((keys[1:, 0] == keys[:-1, 0]) & (keys[1:, 1] == keys[:-1, 1]))
+    words = table.strings(numbers[tied])
+    numbers[tied] = numbers[tied[sorted(range(len(words)), key=words.__getitem__)]]
+    return numbers[np.argsort(-frequencies[numbers], kind="stable")]
+
+
+def _tied(equals_next: np.ndarray) -> np.ndarray:
+    """The places of the items that equal a neighbour."""
+    return np.flatnonzero(np.append(equals_next, False) | np.append(False, equals_next))
 
 
 def _words(
-    chunks: Iterable[_Scanned],
-    expansion: Expansion,
-    kept: np.ndarray,
-    size: int,
-    shortest: int,
-    document_ends: list[np.ndarray],
+    chunks: list[_Scanned], expansion: _Expansion, document_ends: list[np.ndarray]
 ) -> Iterator[np.ndarray]:
-    """The second pass: the text as positions in ``kept``, in lines of at least ``shortest``.
+    """The second pass, which yields the words of each chunk and empties the list of chunks.
 
-    The offsets at which its documents end are appended to ``document_ends``.
+    The offsets at which the documents end are appended to ``document_ends``.
     """
-    position = np.full(size, DROPPED, np.int32)
-    position[kept] = np.arange(len(kept))
-    starts, entries, flags = expansion.starts, position[expansion.entries], expansion.flags
+    simple = (np.diff(expansion.starts) == 1) & (expansion.flags == 0)
+    only_word = np.full(len(simple), DROPPED, np.int32)
+    only_word[simple] = expansion.entries[expansion.starts[:-1][simple]]
 
-    def expand(chunk: _Scanned) -> tuple[np.ndarray, int]:
+    def expand(chunk: _Scanned) -> tuple[np.ndarray, np.ndarray]:
         ids, numbers = chunk.arrays.load()
-        before = 0 if chunk.piece_before == LINE_END else int(flags[chunk.piece_before])
-        own = starts[numbers], starts[numbers + 1], flags[numbers]
+        before = 0 if chunk.piece_before == LINE_END else int(expansion.flags[chunk.piece_before])
+        words, ends = only_word[numbers], np.empty(chunk.n_documents, np.int64)
         out = np.empty(len(ids) + len(ids) // 8, np.int32)
-        while (written := _expand(ids, *own, entries, before, out)) < 0:
+        while (written := _expand(ids, words, numbers, *expansion, before, out, ends)) < 0:
             out = np.empty(4 * len(out), np.int32)
-        return out[:written], int(np.count_nonzero(ids == BOUNDARY))
+        return out[:written], ends
 
-    held, length, offset = np.empty(0, np.int32), 0, 0
-    for ids, n_documents in parallel_map(expand, chunks):
-        if len(held):
-            ids = np.concatenate((held, ids))
-        ends = np.empty(n_documents, np.int64)
-        written, length = _drop_short_lines(ids, length - len(held), shortest, ends)
+    offset, line_is_empty = 0, True
+    for ids, ends in parallel_map(expand, (chunks.pop(0) for _ in range(len(chunks)))):
+        if line_is_empty and len(ids) and ids[0] == LINE_END:
+            ids, ends = ids[1:], ends - 1
+        if len(ids):
+            line_is_empty = ids[-1] == LINE_END
         document_ends.append(offset + ends)
-        settled = written if length >= shortest else written - length
-        held, offset = ids[settled:written], offset + settled
-        yield ids[:settled]
+        offset += len(ids)
+        yield ids
 
 
 @kernel(allocates=False)
 def _expand(
     ids: np.ndarray,
+    only_word: np.ndarray,
+    numbers: np.ndarray,
     starts: np.ndarray,
-    stops: np.ndarray,
-    flags: np.ndarray,
     entries: np.ndarray,
+    flags: np.ndarray,
     before: int,
     out: np.ndarray,
+    document_ends: np.ndarray,
 ) -> int:
-    """Write each piece's words, and line ends. Returns their number, or -1 if ``out`` is short."""
-    written = 0
+    """Write each piece's words, and an end after each line that has any or began earlier.
+
+    Returns the number of entries written, or -1 if ``out`` is too short.
+    """
+    written, n_documents, spare = 0, 0, len(out) - len(ids)
     for number in ids:
-        piece = np.uint32(number)
+        if number >= 0 and not before and only_word[np.uint32(number)] >= 0:
+            out[np.uint64(written)] = only_word[np.uint32(number)]
+            written += 1
+            continue
         start, stop, flag = 0, 0, 0
         if number >= 0:
-            start, stop, flag = starts[piece], stops[piece], flags[piece]
-        if written + stop - start >= len(out):
+            piece = numbers[number]
+            start, stop, flag = starts[piece], starts[piece + 1], flags[piece]
+        ends = number < 0 or before & MUST_END or (before & MAY_END and flag & MAY_START) != 0
+        ends = ends and (written == 0 or out[written - 1] != LINE_END)
+        spare -= stop - start + (1 if ends else 0) - 1
+        if spare < 0:
             return -1
-        if number < 0 or before & MUST_END or (before & MAY_END and flag & MAY_START):
-            out[written] = min(number, LINE_END)
+        if ends:
+            out[written] = LINE_END
             written += 1
-        before = flag
-        for at in range(start, stop):
-            word = entries[np.uint64(at)]
-            out[np.uint64(written)] = word
-            written += word != DROPPED
-    return written
-
-
-@kernel(allocates=False)
-def _drop_short_lines(
-    ids: np.ndarray, length: int, shortest: int, document_ends: np.ndarray
-) -> tuple[int, int]:
-    """Compact in place, given the length of the open line. Returns the size and that length.
-
-    Each ``BOUNDARY`` becomes a line end, and its place goes to ``document_ends``.
-    """
-    written = n_documents = 0
-    for word in ids:
-        ids[np.uint64(written)] = max(word, LINE_END)
-        written += 1
-        if word >= 0:
-            length += 1
-            continue
-        if length < shortest:
-            written -= length + 1
-        length = 0
-        if word == BOUNDARY:
+        if number == BOUNDARY:
             document_ends[n_documents] = written
             n_documents += 1
-    return written, length
-
-
-def _no_words(text: Text, n_pieces: int, n_found: int, preprocessor: Preprocessor) -> InputError:
-    name = text.name
-    if n_found:
-        return InputError(
-            f"The preprocessing dropped all {n_found:,} words of {name} as rare (under "
-            f"{preprocess.MIN_WORD_COUNT} uses) or alone in a sentence. Give more text or try "
-            '`preprocess="light"`.'
-        )
-    if n_pieces:
-        return InputError(
-            f"Preprocessing by {preprocessor.spec!r} left 0 words of {name}. "
-            'Try `preprocess="none"`.'
-        )
-    if text.n_missing:
-        return InputError(
-            f"The corpus is empty: the text of all {text.n_missing:,} documents is None, NaN or "
-            "NA. Choose another column."
-        )
-    return InputError(f"The corpus is empty: there are 0 words in {name}. Give some text.")
+        for at in range(start, stop):
+            out[written] = entries[at]
+            written += 1
+        before = flag
+    return written

@@ -1,30 +1,40 @@
 """Preprocessing schemes: sequences of named steps."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from cca_embed.runtime.errors import InputError
+from cca_embed.text.markup import MARKUP_STEPS, SIGNS_OF_MARKUP
 from cca_embed.text.sentence_ends import boundary_flags
 from cca_embed.text.steps import TEXT_STEPS, normalize_keeping_ligatures
-from cca_embed.text.tags import STRIP_MARKUP, strip_markup
 
 Scheme = str | list[str]
 """Preprocessing as a file keeps it: a scheme's name, or else the names of the steps."""
 
+JOIN_WRAPPED_LINES = "join-wrapped-lines"
 SPLIT_SENTENCES = "split-sentences"
+LIMIT_REPEATS = "limit-repeats"
 DROP_RARE_WORDS = "drop-rare-words"
 DROP_SHORT_SENTENCES = "drop-short-sentences"
 MIN_WORD_COUNT = 10
 MIN_SENTENCE_LENGTH = 2
 
-_STAGES = {
-    STRIP_MARKUP: -1,
-    SPLIT_SENTENCES: 0,
-    **dict.fromkeys(TEXT_STEPS, 1),
-    DROP_RARE_WORDS: 2,
-    DROP_SHORT_SENTENCES: 3,
-}
+# Steps act on the lines, then on the running text, then on its pieces, and last on the tokens.
+_ORDER = (
+    [JOIN_WRAPPED_LINES],
+    ["strip-markup", "strip-html"],
+    ["drop-addresses"],
+    [SPLIT_SENTENCES],
+    ["fix-mojibake"],
+    [step for step in TEXT_STEPS if step != "fix-mojibake"],
+    [LIMIT_REPEATS],
+    [DROP_RARE_WORDS],
+    [DROP_SHORT_SENTENCES],
+)
+_STAGES = {step: stage for stage, steps in enumerate(_ORDER) for step in steps}
+_ASCII_SPACED = re.compile("[^ \t-\r\x1c-\x1f]+")
 # After a scheme's own steps these would come too late, so beside a scheme they go first.
 _EARLY = {
     "nfkc",
@@ -46,8 +56,27 @@ _SHARED = (
 )
 SCHEMES: dict[str, tuple[str, ...]] = {
     "none": (),
-    "default": ("normalize", "keep-words", "lowercase"),
-    "terms": (STRIP_MARKUP, "replace-addresses", "keep-terms", "lowercase"),
+    "default": (
+        JOIN_WRAPPED_LINES,
+        "strip-html",
+        "drop-addresses",
+        "fix-mojibake",
+        "segment",
+        "normalize",
+        "find-words",
+        "lowercase",
+        LIMIT_REPEATS,
+    ),
+    "terms": (
+        JOIN_WRAPPED_LINES,
+        "strip-html",
+        "fix-mojibake",
+        "replace-addresses",
+        "segment",
+        "keep-terms",
+        "lowercase",
+        LIMIT_REPEATS,
+    ),
     # Ruan (2022), Table 6.1.
     "light": (*_SHARED, "keep-alphanumeric", "treebank"),
     "heavy": (
@@ -63,7 +92,7 @@ SCHEMES: dict[str, tuple[str, ...]] = {
 }
 _STORED_SCHEMES = {
     "default": ("normalize", "keep-words", "lowercase"),
-    "terms": (STRIP_MARKUP, "replace-addresses", "keep-terms", "lowercase"),
+    "terms": ("strip-markup", "replace-addresses", "keep-terms", "lowercase"),
 }
 
 
@@ -90,9 +119,8 @@ class Preprocessor:
         stages = [_STAGES[step] for step in self.steps]
         if stages != sorted(stages):
             raise InputError(
-                f"These preprocessing steps cannot run in this order. Put {SPLIT_SENTENCES} first, "
-                f"or after {STRIP_MARKUP}, and end with {DROP_RARE_WORDS} and then "
-                f"{DROP_SHORT_SENTENCES}."
+                "These preprocessing steps cannot run in this order. Put them as "
+                f"{','.join(sorted(self.steps, key=_STAGES.__getitem__))}."
             )
 
     def __str__(self) -> str:
@@ -110,28 +138,54 @@ class Preprocessor:
         return DROP_RARE_WORDS in self.steps
 
     @property
-    def strips_markup(self) -> bool:
-        """Whether tags and entities go before the text is cut into pieces."""
-        return STRIP_MARKUP in self.steps
+    def joins_wrapped_lines(self) -> bool:
+        """Whether the unit "auto" joins wrapped lines. Otherwise it means "line"."""
+        return JOIN_WRAPPED_LINES in self.steps
+
+    @property
+    def fixes_mojibake(self) -> bool:
+        """Whether pieces keep their wide spaces, which mojibake has in the middle of words."""
+        return "fix-mojibake" in self.steps
+
+    @property
+    def splits_at_punctuation(self) -> bool:
+        """Whether the steps cut at ASCII punctuation and do no more to ASCII than lower-case it."""
+        steps = [step for step in self.steps if step in TEXT_STEPS or step == SPLIT_SENTENCES]
+        last_two = ["keep-words", "lowercase"], ["find-words", "lowercase"]
+        return steps[-2:] in last_two and set(steps[:-2]) <= {
+            "fix-mojibake",
+            "segment",
+            "normalize",
+        }
 
     def pieces(self, text: str) -> list[str]:
-        """The runs of text between spaces, of which each gives its words on its own."""
-        return (strip_markup(text) if self.strips_markup else text).split()
+        """The runs of text between spaces, without markup. Each gives its words on its own."""
+        if any(map(text.__contains__, SIGNS_OF_MARKUP)):
+            data = text.encode("utf-8", "surrogatepass")
+            for step in filter(None, map(MARKUP_STEPS.get, self.steps)):
+                data = step(data)
+            text = data.decode("utf-8", "surrogatepass")
+        if ("\xa0" in text or "\x85" in text) and self.fixes_mojibake:
+            return _ASCII_SPACED.findall(text)
+        return text.split()
 
     def words(self, text: str, *, ligatures: bool = False) -> list[str]:
         """The words of a query or document.
 
-        The steps that concern a corpus (sentence boundaries, rare words and short sentences) are
-        left out. With ``ligatures``, ``normalize`` leaves ﬁ and its like, as the vocabulary of a
-        model file may hold them.
+        The steps that concern a corpus (lines, repeats, rare words and short sentences) are left
+        out. With ``ligatures``, ``normalize`` leaves ﬁ and its like, as the vocabulary of a model
+        file may hold them.
         """
-        steps = _WITH_LIGATURES if ligatures else TEXT_STEPS
-        return [word for piece in self.pieces(text) for word in self._rewrite(piece, steps)]
+        functions = _WITH_LIGATURES if ligatures else TEXT_STEPS
+        return list(chain.from_iterable(self._rewrite(self.pieces(text), functions)))
 
-    def rewrite_pieces(self, text: str) -> tuple[bytes, list[int], list[int]]:
-        """For the tokeniser: all the words, each piece's number of them, and its boundary flags."""
-        pieces = text.split()
-        words = [self._rewrite(piece, TEXT_STEPS) for piece in pieces]
+    def rewrite_pieces(self, lines: str) -> tuple[bytes, list[int], list[int]]:
+        """Preprocess a piece on each line, for the tokeniser.
+
+        Returns all the words, each piece's number of them, and its sentence boundary flags.
+        """
+        pieces = lines.split("\n")
+        words = self._rewrite(pieces, TEXT_STEPS)
         splits = SPLIT_SENTENCES in self.steps
         return (
             " ".join(chain.from_iterable(words)).encode("utf-8", "surrogatepass"),
@@ -139,11 +193,12 @@ class Preprocessor:
             list(map(boundary_flags, pieces)) if splits else [0] * len(pieces),
         )
 
-    def _rewrite(self, piece: str, steps: dict[str, Callable[[str], str]]) -> list[str]:
-        for name in self.steps:
-            if step := steps.get(name):
-                piece = step(piece)
-        return piece.split()
+    def _rewrite(
+        self, pieces: list[str], functions: dict[str, Callable[[str], str]]
+    ) -> list[list[str]]:
+        for step in filter(None, map(functions.get, self.steps)):
+            pieces = list(map(step, pieces))
+        return list(map(str.split, pieces))
 
 
 def migrate_scheme(stored: Scheme | None) -> Scheme | None:
@@ -167,10 +222,10 @@ def get_preprocessor(spec: PreprocessSpec) -> Preprocessor:
     Examples
     --------
     >>> get_preprocessor("default").words("Don't re-read İstanbul's 2 maps")
-    ['don', 't', 're', 'read', 'istanbul', 's', '2', 'maps']
+    ["don't", 're', 'read', 'istanbul', '2', 'maps']
     >>> get_preprocessor(["replace-numbers", "keep-words"]).words("Route 66!")
     ['Route', 'numberplaceholder']
-    >>> get_preprocessor("strip-markup,default").words("Fish &amp; chips<br />Peas")
+    >>> get_preprocessor("default,drop-stop-words").words("Fish &amp; chips<br />and peas")
     ['fish', 'chips', 'peas']
     """
     if isinstance(spec, Preprocessor):
@@ -182,6 +237,7 @@ def get_preprocessor(spec: PreprocessSpec) -> Preprocessor:
     names = [name.strip().replace("_", "-") for name in spec]
     if SCHEMES.keys().isdisjoint(names):
         return Preprocessor(tuple(names))
-    names.sort(key=lambda name: name not in _EARLY)
+    included = {step for name in names for step in SCHEMES.get(name, ())}
+    names = sorted((name for name in names if name not in included), key=lambda n: n not in _EARLY)
     steps = dict.fromkeys(step for name in names for step in SCHEMES.get(name, (name,)))
     return Preprocessor(tuple(sorted(steps, key=lambda step: _STAGES.get(step, 0))))

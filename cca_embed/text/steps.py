@@ -28,11 +28,28 @@ _ALSO_INVISIBLE = re.compile(
 _URL = re.compile(r"\b(?:(?:https?|ftp)://|www\.)[^\s<>\"]+", re.IGNORECASE)
 _BARE_URL = re.compile(r"(?<![\w.-])(?:[a-z\d-]++\.)++[a-z]{2,}/[^\s<>\"]+")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+")
-_UNSPACED = re.compile(
+UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
     "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af]+"
 )
 _NUMBER = re.compile(r"(?<![^\W_])\d+(?:[.,:]\d+)*(?:(?:st|nd|rd|th|['’]?s)\b)?")
+# UTF-8 that was read as Latin-1 or Windows-1252 has a lead byte's letter before another's sign.
+_SECOND_BYTE = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
+_MAY_BE_MOJIBAKE = re.compile(f"[\xc2-\xf4][{_SECOND_BYTE}]")
+_IS_MOJIBAKE = re.compile(f"[ÃÄÅÐÑ](?![\xa0«»®“”‘’…–—šž])[{_SECOND_BYTE}]")
+_WORD_RUN = re.compile("[\\w'\x80-\U0010ffff]+")
+# The exported tokenizer uses these patterns too.
+APOSTROPHES = "[’‘´ʼ＇\x92]"
+POSSESSIVE = r"'s\b"
+WORDS_BEFORE_IS = ["he", "she", "it", "that", "there", "here", "what", "who", "where", "how", "let"]
+INNER_APOSTROPHE = (
+    r"(?<=n)'(?=t\b)|(?<=[a-z])'(?=(?:re|ve|ll|d|m)\b)"  # won't and they're
+    r"|(?<=\bo)'(?=[a-z]{2})|(?<=[а-я])'(?=[яюєї])"  # o'clock, and the Ukrainian м'яч
+)
+_APOSTROPHES = re.compile(APOSTROPHES)
+_POSSESSIVE = re.compile(POSSESSIVE, re.IGNORECASE)
+_INNER_APOSTROPHE = re.compile(INNER_APOSTROPHE, re.IGNORECASE)
+_BEFORE_IS = re.compile(rf"\b({'|'.join(WORDS_BEFORE_IS)})'(?=s\b)", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DOTTED_I = re.compile("i\u0307+")
 _CANNOT = re.compile(r"\b(can)(not)\b", re.IGNORECASE)
@@ -71,6 +88,21 @@ def _normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
     return unicodedata.normalize(form, text)
 
 
+def fix_mojibake(text: str) -> str:
+    """Restore UTF-8 that was once read as Latin-1 or Windows-1252, by ftfy: fÃ¼r becomes für."""
+    return _WORD_RUN.sub(_restored, text) if _MAY_BE_MOJIBAKE.search(text) else text
+
+
+def _restored(run: re.Match[str]) -> str:
+    if not _MAY_BE_MOJIBAKE.search(run[0]):
+        return run[0]
+    from ftfy import fix_encoding
+
+    # ftfy judges by context, and leaves a lone nÃ¥r or siÄ™. Plain mojibake before it settles that.
+    context = "Ã© " if _IS_MOJIBAKE.search(run[0]) else " "
+    return fix_encoding(context + run[0]).partition(" ")[2]
+
+
 def normalize(text: str) -> str:
     """Drop invisible formatting characters, write out ligatures and compose accents (NFC)."""
     return text if text.isascii() else normalize_keeping_ligatures(text.translate(_LIGATURES))
@@ -99,11 +131,31 @@ def turkish_lowercase(text: str) -> str:
     return lowercase(_normal_form("NFC", text).replace("I", "ı"))
 
 
-def segment(text: str) -> str:
+def segment(text: str, gap: str = " ") -> str:
     """Put spaces between the words of Chinese, Japanese, Thai, Lao, Khmer and Burmese, by ICU."""
+    if not UNSPACED.search(text):
+        return text
     from icu4py.breakers import WordBreaker
 
-    return _UNSPACED.sub(lambda run: f" {' '.join(WordBreaker(run[0], 'und'))} ", text)
+    return UNSPACED.sub(lambda run: gap.join(["", *WordBreaker(run[0], "und"), ""]), text)
+
+
+def find_words(text: str) -> str:
+    """Keep words as :func:`keep_words` does, but with English contractions whole and no 's.
+
+    Any other apostrophe separates words, as French and Italian elisions need.
+
+    Examples
+    --------
+    >>> find_words("America’s won't, it's l'homme").split()
+    ['America', "won't", "it's", 'l', 'homme']
+    """
+    text = _APOSTROPHES.sub("'", text)
+    if "'" not in text:
+        return keep_words(text)
+    # An apostrophe that stays is set aside as the letter ʼ, which the first line has just removed.
+    text = _INNER_APOSTROPHE.sub("ʼ", _POSSESSIVE.sub(" ", _BEFORE_IS.sub(r"\1ʼ", text)))
+    return keep_words(text).replace("ʼ", "'")
 
 
 def keep_words(text: str) -> str:
@@ -115,6 +167,8 @@ def keep_words(text: str) -> str:
 
 def _trim(run: str) -> str:
     """A word starts at a letter or digit: a mark before that belonged to something dropped."""
+    if run.isalnum():
+        return run
     start = next((at for at, character in enumerate(run) if character.isalnum()), len(run))
     return run[start:].rstrip("_")
 
@@ -205,6 +259,7 @@ def drop_short_words(text: str) -> str:
 TEXT_STEPS: dict[str, Callable[[str], str]] = {
     step.__name__.replace("_", "-"): step
     for step in (
+        fix_mojibake,
         nfkc,
         segment,
         normalize,
@@ -215,6 +270,7 @@ TEXT_STEPS: dict[str, Callable[[str], str]] = {
         expand_contractions,
         replace_numbers,
         lemmatize,
+        find_words,
         keep_words,
         keep_alphanumeric,
         keep_terms,

@@ -1,11 +1,18 @@
-"""A compiled hash table that cuts bytes into pieces and numbers the distinct ones."""
+"""A compiled hash table that cuts bytes into pieces and numbers the distinct ones.
+
+A piece is a run of bytes between separators. The cutting works on bitmaps, 64 bytes at a time, and
+a piece of up to twelve bytes is its own key. So most tokens cost one probe and no loop over bytes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from cca_embed.linalg.simd import lowest_bit
 from cca_embed.reading.chunks import DOCUMENT_END, PIECE_END, WHITE_SPACE
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.jit import kernel
-from cca_embed.runtime.threads import slices
+from cca_embed.text.intrinsics import bytes_between, eight_bytes
 from cca_embed.text.tokens import LINE_END
 
 MAX_PIECES = 2**30
@@ -13,27 +20,38 @@ MAX_PIECES = 2**30
 BOUNDARY = -3
 """Stands for the end of a document, and so of its last line."""
 
-_SEPARATOR = -2
-_TERMINATOR = PIECE_END[0]
-_EXACT_BYTES = 7
+_TERMINATOR, _DOCUMENT_END = PIECE_END + DOCUMENT_END
+_SPARE_BYTES = 192
+_KEY_BYTES = 12
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_HASHED = np.uint64(1 << 63)
+_HASHED = np.uint64(0xFEFEFEFE)  # UTF-8 never has these bytes, so no short piece has this key
+_LOW_HALF, _HALF = np.uint64(2**32 - 1), np.uint64(32)
+# Row n fills the bytes of a key that a piece of n bytes does not use with 0xFF.
+_FILLING = np.array([divmod(2**96 - 256**n, 2**64)[::-1] for n in range(_KEY_BYTES + 1)], np.uint64)
 
 
-def _alphabet(separators: bytes, line_ends: bytes, lower: bool = False) -> np.ndarray:
-    """What each byte stands for: a byte of a piece, a separator, a line end or a boundary."""
-    everything = bytes(range(256))
-    table = np.frombuffer(everything.lower() if lower else everything, np.uint8).astype(np.int16)
-    table[list(separators)] = _SEPARATOR
-    table[list(line_ends)] = LINE_END
-    table[DOCUMENT_END[0]] = BOUNDARY
-    return table
+class Alphabet(NamedTuple):
+    """How bytes are cut. The arrays have a row for each range of bytes: its first and last."""
+
+    separators: np.ndarray
+    ends: np.ndarray
+    """The separators that end a line or a document."""
+    wide_spaces: bool = False
+    """Whether white space beyond ASCII separates pieces too."""
 
 
-_NOT_IN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) != "_")
-LOWER_CASE_WORDS = _alphabet(_NOT_IN_WORDS, b"\r\n", lower=True)
-SPACE_SEPARATED = _alphabet(WHITE_SPACE, b"\r\n")
-VERBATIM = _alphabet(PIECE_END, b"")
+def _ranges(members: bytes) -> np.ndarray:
+    edges = np.flatnonzero(np.diff(np.isin(np.arange(-1, 257), list(members))))
+    return (edges.reshape(-1, 2) - [0, 1]).astype(np.uint8)
+
+
+_NOT_IN_WORDS = bytes(b for b in range(128) if not chr(b).isalnum() and chr(b) not in "_'")
+_NOT_UTF8 = bytes(range(0xF8, 0x100))
+_LINE_ENDS = _ranges(b"\r\n" + DOCUMENT_END)
+WORD_RUNS = Alphabet(_ranges(_NOT_IN_WORDS + _NOT_UTF8), _LINE_ENDS)
+ASCII_SPACED = Alphabet(_ranges(WHITE_SPACE + _NOT_UTF8), _LINE_ENDS)
+SPACED = ASCII_SPACED._replace(wide_spaces=True)
+VERBATIM = Alphabet(_ranges(_NOT_UTF8), _ranges(DOCUMENT_END))
 
 
 class PieceTable:
@@ -44,8 +62,10 @@ class PieceTable:
     """
 
     def __init__(self, capacity: int = 2**15) -> None:
+        capacity = 1 << capacity.bit_length()
         self._size = 0
-        self._slots = np.zeros((2 * capacity, 2), np.uint64)  # key and number; key 0 is free
+        # A slot holds a key of twelve bytes and then the piece's number plus one, or 0 if free.
+        self._slots = np.zeros((2 * capacity, 2), np.uint64)
         self._starts = np.zeros(capacity + 1, np.int64)
         self._text = np.empty(0, np.uint8)
 
@@ -58,170 +78,187 @@ class PieceTable:
         return self._starts[: self._size + 1]
 
     @property
-    def text(self) -> bytes:
-        """Every piece, in order."""
-        return self.bytes_from(0).tobytes()
+    def text(self) -> np.ndarray:
+        """The bytes of every piece, in order."""
+        return self._text[: self._starts[self._size]]
 
-    def bytes_from(self, first: int) -> np.ndarray:
-        """A view of ``text`` from the piece with this number on."""
-        return self._text[self._starts[first] : self._starts[self._size]]
+    def add(self, source: bytes | np.ndarray, alphabet: Alphabet) -> np.ndarray:
+        """The number of each piece in ``source``, among ``LINE_END`` and ``BOUNDARY`` marks."""
+        data = np.empty(len(source) + _SPARE_BYTES, np.uint8)
+        data[: len(source)], data[len(source) :] = np.frombuffer(source, np.uint8), _TERMINATOR
+        if alphabet.wide_spaces:
+            blank_wide_spaces(data)
+        breaks, events = np.empty((2, len(data) // 64), np.uint64)
+        n_events = _find_pieces(data, alphabet.separators, alphabet.ends, breaks, events)
 
-    def sample(self, one_in: int) -> np.ndarray:
-        """Rows of key and length for some pieces. Every table would pick the same ones."""
-        picked = []
-        for part in slices(len(self._slots), 2**18):
-            keys, numbers = self._slots[part].T
-            mixed = keys * _GOLDEN
-            mixed = (mixed ^ (mixed >> np.uint64(32))) * _GOLDEN
-            chosen = (keys != 0) & (mixed < 2**64 // one_in)
-            at = numbers[chosen].astype(np.int64)
-            lengths = (self._starts[at + 1] - self._starts[at]).astype(np.uint64)
-            picked.append(np.column_stack((keys[chosen], lengths)))
-        return np.concatenate(picked)
-
-    def add(self, data: bytes, alphabet: np.ndarray) -> np.ndarray:
-        """The number of each piece in ``data``, among ``LINE_END`` and ``BOUNDARY`` marks."""
-        source = np.frombuffer(data, np.uint8) if alphabet is VERBATIM else with_plain_spaces(data)
-        used = self._starts[self._size]
-        if len(self._text) <= used + len(data):
-            text = np.empty(2 * used + len(data) + 1, np.uint8)
-            text[:used] = self._text[:used]
+        used = len(self.text)
+        if len(self._text) < used + len(data):
+            text = np.empty(2 * used + len(data), np.uint8)
+            text[:used] = self.text
             self._text = text
-        ids = np.empty(len(data), np.int32)
-        read = written = 0
+        ids, written = np.empty(n_events, np.int32), 0
         while True:
             table = self._slots, self._starts, self._text, self._size
-            read, written, self._size = _scan(source, read, alphabet, ids, written, *table)
-            if read == len(data):
-                return ids[:written].copy()
-            if self._size >= MAX_PIECES:
-                raise InputError(
-                    f"The corpus has over {MAX_PIECES:,} distinct tokens, which is the limit. "
-                    "Remove identifiers and numbers from it first."
-                )
-            larger = np.zeros((2 * len(self._slots), 2), np.uint64)
-            _spread(self._slots, larger)
-            self._slots = larger
-            self._starts = np.pad(self._starts, (0, self._size))
+            written, self._size = _number_pieces(data, breaks, events, ids, written, *table)
+            if written == n_events:
+                return ids
+            self._grow()
+
+    def _grow(self) -> None:
+        if self._size >= MAX_PIECES:
+            raise InputError(
+                f"The corpus has over {MAX_PIECES:,} distinct tokens, which is the limit. "
+                "Remove identifiers and numbers from it first."
+            )
+        larger = np.zeros((2 * len(self._slots), 2), np.uint64)
+        _rehash(self._slots, larger)
+        self._slots = larger
+        self._starts = np.pad(self._starts, (0, self._size))
 
     def close(self) -> None:
         """Free the memory that only :meth:`add` needs."""
         del self._slots
 
-    def strings(self, numbers: np.ndarray) -> list[str]:
-        """The pieces with these numbers, decoded."""
+    def joined(self, numbers: np.ndarray) -> bytes:
+        """The pieces with these numbers, each followed by ``PIECE_END``."""
         lengths = self._starts[numbers + 1] - self._starts[numbers]
         gathered = np.empty(lengths.sum(), np.uint8)
         _gather(self._text, self._starts, numbers.astype(np.int64), gathered)
-        text = gathered.tobytes()
+        return gathered.tobytes()
+
+    def strings(self, numbers: np.ndarray) -> list[str]:
+        """The pieces with these numbers, decoded."""
+        text = self.joined(numbers)
         if b"\n" in text:
             return [piece.decode("utf-8", "surrogatepass") for piece in text.split(PIECE_END)[:-1]]
         return text.replace(PIECE_END, b"\n").decode("utf-8", "surrogatepass").split("\n")[:-1]
 
 
-def with_plain_spaces(data: bytes) -> np.ndarray:
-    """The bytes as a read-only array, in which all white space is ASCII."""
-    array = np.frombuffer(data, np.uint8)
-    if not data.isascii():
-        array = array.copy()
-        _blank_wide_spaces(array)
-        array.flags.writeable = False  # as frombuffer's is, so that kernels compile once
-    return array
+@kernel(allocates=False)
+def blank_wide_spaces(data: np.ndarray) -> None:
+    """Overwrite the white space beyond ASCII, as ``str.split`` defines it, with plain spaces."""
+    for block in range(0, len(data), 64):
+        if block + 64 <= len(data) and not bytes_between(data, block, 0xC2, 0xE3):
+            continue
+        for at in range(block, min(block + 64, len(data) - 1)):
+            if data[at] == 0xC2 and (data[at + 1] == 0x85 or data[at + 1] == 0xA0):
+                data[at] = data[at + 1] = 32
+            elif 0xE1 <= data[at] <= 0xE3 and at + 2 < len(data):
+                code = (data[at] & 15) << 12 | (data[at + 1] & 63) << 6 | data[at + 2] & 63
+                rare = code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
+                if rare or 0x2000 <= code <= 0x200A:
+                    data[at] = data[at + 1] = data[at + 2] = 32
 
 
 @kernel(allocates=False)
-def _blank_wide_spaces(data: np.ndarray) -> None:
-    """Overwrite the white space beyond ASCII, as ``str.split`` defines it, with plain spaces."""
-    for at in range(len(data) - 1):
-        if data[at] < 0xC2:
-            continue
-        if data[at] == 0xC2 and (data[at + 1] == 0x85 or data[at + 1] == 0xA0):
-            data[at] = data[at + 1] = 32
-        elif 0xE1 <= data[at] <= 0xE3 and at + 2 < len(data):
-            code = (data[at] & 15) << 12 | (data[at + 1] & 63) << 6 | data[at + 2] & 63
-            if 0x2000 <= code <= 0x200A or code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000):
-                data[at] = data[at + 1] = data[at + 2] = 32
+def _find_pieces(
+    data: np.ndarray,
+    separators: np.ndarray,
+    ends: np.ndarray,
+    breaks: np.ndarray,
+    events: np.ndarray,
+) -> int:
+    """Fill two bitmaps with a bit for each byte, and return the number of events.
+
+    ``breaks`` marks the separators. ``events`` marks each piece's first byte and each line end.
+    """
+    carry, n_events = np.uint64(1), 0
+    for block in range(len(breaks)):
+        between = marks = np.uint64(0)
+        for row in range(len(separators)):
+            between |= bytes_between(data, 64 * block, separators[row, 0], separators[row, 1])
+        for row in range(len(ends)):
+            marks |= bytes_between(data, 64 * block, ends[row, 0], ends[row, 1])
+        marks |= ~between & (between << np.uint64(1) | carry)
+        breaks[block], events[block], carry = between, marks, between >> np.uint64(63)
+        while marks:  # compiles to one instruction that counts the bits
+            marks &= marks - np.uint64(1)
+            n_events += 1
+    return n_events
 
 
 @kernel(inline="always")
-def _home(key: np.uint64, mask: np.uint64) -> np.uint64:
-    mixed = key * _GOLDEN
-    return ((mixed >> np.uint64(32)) ^ (mixed >> np.uint64(47))) & mask
+def _home(head: np.uint64, tail: np.uint64, n_slots: int) -> np.uint64:
+    mixed = (head ^ (head >> np.uint64(29)) ^ (tail << np.uint64(17))) * _GOLDEN
+    return ((mixed >> _HALF) * np.uint64(n_slots)) >> _HALF
 
 
 @kernel(allocates=False)
-def _scan(
+def _number_pieces(
     data: np.ndarray,
-    read: int,
-    alphabet: np.ndarray,
+    breaks: np.ndarray,
+    events: np.ndarray,
     ids: np.ndarray,
     written: int,
     slots: np.ndarray,
     starts: np.ndarray,
     text: np.ndarray,
     size: int,
-) -> tuple[int, int, int]:
-    """Number pieces until the data ends or the table is full.
+) -> tuple[int, int]:
+    """Write an id for each event until the table is full. Return the counts of ids and pieces.
 
-    A short piece is its own key, so most tokens cost one probe and no comparison of bytes.
-    Positions are unsigned, which spares every access numba's test for a negative index.
+    Events are cleared as they are used, so a further call goes on where this one stopped. Indices
+    are unsigned, which spares every access numba's test for a negative one.
     """
-    one = np.uint64(1)
-    mask, end, at = np.uint64(len(slots) - 1), np.uint64(len(data)), np.uint64(read)
-    free = np.uint64(starts[size])
-    while at < end:
-        code = alphabet[data[at]]
-        if code < 0:
-            if code != _SEPARATOR and (code == BOUNDARY or written == 0 or ids[written - 1] >= 0):
-                ids[written] = code
-                written += 1
-            at += one
-            continue
-        if size == len(starts) - 1:
-            break
-        key, stop = one, free
-        while code >= 0:
-            key = (key << np.uint64(8)) | np.uint64(code)
-            text[stop] = code
-            stop += one
-            at += one
-            code = alphabet[data[at]] if at < end else _SEPARATOR
-        text[stop] = _TERMINATOR
-        length = stop - free
-        if length > _EXACT_BYTES:
-            key *= _GOLDEN
-            for i in range(free, stop - np.uint64(8)):
-                key = (key ^ (key >> np.uint64(29)) ^ text[i]) * _GOLDEN
-            key |= _HASHED
-        slot = _home(key, mask)
-        while slots[slot, 0]:
-            if slots[slot, 0] == key:
-                if length <= _EXACT_BYTES:
-                    break
-                known, same = np.uint64(starts[slots[slot, 1]]), np.uint64(0)
-                while same <= length and text[known + same] == text[free + same]:
-                    same += one
-                if same > length:
-                    break
-            slot = (slot + one) & mask
-        if not slots[slot, 0]:
-            slots[slot, 0], slots[slot, 1] = key, size
-            size += 1
-            free = stop + one
-            starts[size] = free
-        ids[np.uint64(written)] = slots[slot, 1]
-        written += 1
-    return np.int64(at), written, size  # type: ignore[return-value]
+    one, mask = np.uint64(1), np.uint64(len(slots) - 1)
+    for block in range(len(events)):
+        pending, events[block] = events[block], 0
+        while pending:
+            at, length = 64 * block + lowest_bit(pending), 0
+            ahead = eight_bytes(breaks, at >> 3) >> np.uint64(at & 7)
+            while not ahead:
+                length += 56
+                ahead = eight_bytes(breaks, (at + length) >> 3) >> np.uint64(at & 7)
+            length += lowest_bit(ahead)
+
+            if length == 0:
+                number = BOUNDARY if data[at] == _DOCUMENT_END else LINE_END
+            else:
+                if length <= _KEY_BYTES:
+                    head = eight_bytes(data, at) | _FILLING[np.uint64(length), 0]
+                    tail = (eight_bytes(data, at + 8) | _FILLING[np.uint64(length), 1]) & _LOW_HALF
+                else:
+                    head, tail = eight_bytes(data, at + length - 8) + np.uint64(length), _HASHED
+                    for offset in range(at, at + length - 8, 8):
+                        head = (head ^ (head >> np.uint64(29))) * _GOLDEN ^ eight_bytes(
+                            data, offset
+                        )
+                slot = _home(head, tail, len(slots))
+                while True:
+                    number = np.int64(slots[slot, 1] >> _HALF) - 1
+                    if number < 0:
+                        break
+                    if (slots[slot, 0] == head) & (slots[slot, 1] & _LOW_HALF == tail):
+                        if length <= _KEY_BYTES:
+                            break
+                        known, same = starts[number], 0
+                        while same < length and text[known + same] == data[at + same]:
+                            same += 1
+                        if same == length and text[known + same] == _TERMINATOR:
+                            break
+                    slot = (slot + one) & mask
+                if number < 0:
+                    if size == len(starts) - 1:
+                        events[block] = pending
+                        return written, size
+                    number, size, free = size, size + 1, starts[size]
+                    slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(size) << _HALF
+                    for offset in range(length):
+                        text[np.uint64(free + offset)] = data[np.uint64(at + offset)]
+                    text[free + length], starts[size] = _TERMINATOR, free + length + 1
+            ids[np.uint64(written)] = number
+            written += 1
+            pending &= pending - one
+    return written, size
 
 
 @kernel(allocates=False)
-def _spread(slots: np.ndarray, larger: np.ndarray) -> None:
-    mask = np.uint64(len(larger) - 1)
+def _rehash(slots: np.ndarray, larger: np.ndarray) -> None:
     for old in range(len(slots)):
-        if slots[old, 0]:
-            slot = _home(slots[old, 0], mask)
-            while larger[slot, 0]:
-                slot = (slot + np.uint64(1)) & mask
+        if slots[old, 1]:
+            slot = _home(slots[old, 0], slots[old, 1] & _LOW_HALF, len(larger))
+            while larger[slot, 1]:
+                slot = (slot + np.uint64(1)) & np.uint64(len(larger) - 1)
             larger[slot, 0], larger[slot, 1] = slots[old, 0], slots[old, 1]
 
 

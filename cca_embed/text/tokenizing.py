@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias, TypedDict
 
+import numpy as np
+
 from cca_embed.reading.conditions import Where, parse_conditions
 from cca_embed.reading.files import Part
+from cca_embed.reading.provenance import Provenance, digesting
 from cca_embed.reading.sources import Reading, Source, Text, open_source
 from cca_embed.runtime.checks import check_choice
 from cca_embed.runtime.errors import InputError
+from cca_embed.runtime.memory import release_freed
+from cca_embed.text import preprocess as schemes
 from cca_embed.text.findings import Findings, report
 from cca_embed.text.indexing import index_text
-from cca_embed.text.layout import Layout
+from cca_embed.text.markup import filter_markup
 from cca_embed.text.phrases import PhraseList, add_phrases, join_phrases, read_phrase_list
 from cca_embed.text.preprocess import Preprocessor, PreprocessSpec, get_preprocessor
-from cca_embed.text.repeats import drop_repeats
-from cca_embed.text.tags import filter_markup
-from cca_embed.text.tokens import Tokens
-from cca_embed.text.units import join_lines
-
-UNITS = ("line", "paragraph", "document")
+from cca_embed.text.repeats import repeat_rule
+from cca_embed.text.tokens import DROPPED, LINE_END, Tokens
+from cca_embed.text.units import UNITS, join_lines
 
 Corpus: TypeAlias = Source | Tokens
 """A path, paths, documents, token lists, records, a DataFrame or :class:`Tokens`."""
@@ -33,6 +35,7 @@ class ReadingOptions(TypedDict, total=False):
     text_field: str | None
     unit: str
     where: Where
+    keep_repeats: bool
     dedupe: bool
     phrases: bool
     phrase_list: PhraseList | None
@@ -44,8 +47,9 @@ def tokenize(
     preprocess: PreprocessSpec = "default",
     encoding: str | None = None,
     text_field: str | None = None,
-    unit: str = "line",
+    unit: str = "auto",
     where: Where = (),
+    keep_repeats: bool = False,
     dedupe: bool = False,
     phrases: bool = False,
     phrase_list: PhraseList | None = None,
@@ -70,12 +74,16 @@ def tokenize(
     text_field : str, optional
         The field or column that holds the text in records and tables. The default is ``text``,
         in any letter case.
-    unit : {"line", "paragraph", "document"}, default "line"
-        Where a window stops. A paragraph is the lines up to a blank one.
+    unit : {"auto", "line", "paragraph", "document"}, default "auto"
+        Where a window stops. A paragraph is the lines up to a blank one. "auto" is a line, except
+        that the schemes "default" and "terms" join lines that were wrapped to a fixed width.
     where : str or sequence of str, optional
         Conditions that a document's fields must all meet, such as ``"year>=1990"``.
+    keep_repeats : bool, default False
+        Count every copy of a unit. Otherwise the schemes "default" and "terms" keep only the first
+        five copies of one that has eight tokens or more.
     dedupe : bool, default False
-        Keep only the first of equal units.
+        Keep only the first of the units that have the same tokens, however short they are.
     phrases : bool, default False
         Find phrases such as "human rights", and make each one token.
     phrase_list : path or sequence of str, optional
@@ -95,8 +103,11 @@ def tokenize(
     [['red', 'roses', 'are', 'red'], ['and', 'violets']]
     """
     check_choice("unit", unit, UNITS)
+    check_choice("keep_repeats", keep_repeats, (False, True))
     check_choice("dedupe", dedupe, (False, True))
     check_choice("phrases", phrases, (False, True))
+    if keep_repeats and dedupe:
+        raise InputError("`keep_repeats` keeps what `dedupe` drops. Give only one of them.")
     conditions = parse_conditions(where)
     preprocessor = get_preprocessor(source.preprocess if isinstance(source, Tokens) else preprocess)
     listed = read_phrase_list(phrase_list, preprocessor)
@@ -104,11 +115,18 @@ def tokenize(
         _check_applied(source, unit, dedupe)
         tokens = source.where(*(one.text for one in conditions)) if conditions else source
     else:
-        text = open_source(
-            source, Reading(encoding, text_field, conditions, not preprocessor.steps)
-        )
-        tokens, findings = _read(text, preprocessor, unit, dedupe, isinstance(source, Part))
+        reading = Reading(encoding, text_field, conditions, not preprocessor.steps)
+        text = open_source(source, reading)
+        tokens, findings = _read(text, reading, preprocessor, unit)
+        if not tokens.words and not isinstance(source, Part):
+            text.selection.check()
+            raise _no_words(text, tokens.n_documents, preprocessor)
         report([findings], text.name)
+        if rule := repeat_rule(preprocessor, keep_repeats=keep_repeats, dedupe=dedupe):
+            tokens = rule.apply(tokens)
+        tokens = _drop_rare_and_short(tokens, preprocessor, text.name)
+        tokens = replace(tokens, _applied=frozenset(["dedupe"] if dedupe else []))
+        release_freed()
     find = phrases and "phrases" not in tokens._applied
     if find or not set(listed) <= set(tokens.phrases):
         tokens = add_phrases(tokens, find=find, listed=listed)
@@ -121,37 +139,81 @@ def tokenize_part(
     preprocess: PreprocessSpec = "default",
     encoding: str | None = None,
     text_field: str | None = None,
-    unit: str = "line",
+    unit: str = "auto",
     where: Where = (),
     phrases: Sequence[str] = (),
 ) -> tuple[Tokens, Findings]:
-    """Tokenise one worker's share, which may be empty. :func:`report` judges all the findings."""
-    preprocessor = get_preprocessor(preprocess)
-    text = open_source(part, Reading(encoding, text_field, parse_conditions(where)))
-    tokens, findings = _read(text, preprocessor, unit, dedupe=False, may_be_empty=True)
+    """Tokenise one worker's share, which may be empty and keeps its repeats.
+
+    :func:`report` judges the findings of all the parts together.
+    """
+    reading = Reading(encoding, text_field, parse_conditions(where))
+    tokens, findings = _read(
+        open_source(part, reading), reading, get_preprocessor(preprocess), unit
+    )
+    tokens = _drop_rare_and_short(tokens, get_preprocessor(preprocess), None)
     return join_phrases(tokens, phrases), findings
 
 
+def resolve_unit(unit: str, preprocessor: Preprocessor) -> str:
+    """The unit that tokens record. Under a scheme that joins no lines, "auto" is "line"."""
+    return "line" if unit == "auto" and not preprocessor.joins_wrapped_lines else unit
+
+
 def _read(
-    text: Text, preprocessor: Preprocessor, unit: str, dedupe: bool, may_be_empty: bool
+    text: Text, reading: Reading, preprocessor: Preprocessor, unit: str
 ) -> tuple[Tokens, Findings]:
-    chunks, layout = text.chunks, Layout()
+    """Apply the steps that need no more than one document."""
+    unit, digests = resolve_unit(unit, preprocessor), bytearray()
+    if reading.conditions:
+        text.chunks = digesting(text.chunks, digests)
     if not text.verbatim:
-        chunks = filter_markup(join_lines(chunks, unit), strip=preprocessor.strips_markup)
-    if dedupe:
-        chunks = drop_repeats(chunks, text.verbatim, unit)
-    text.chunks = layout.watch(chunks, text.verbatim)
-    tokens = index_text(text, preprocessor, may_be_empty)
-    if dedupe:
-        layout.n_repeated_words = 0
-    tokens = replace(tokens, unit=unit, _applied=frozenset(["dedupe"] if dedupe else []))
+        text.chunks = filter_markup(join_lines(text.chunks, unit), preprocessor.steps)
+    tokens = index_text(text, preprocessor)
+    provenance = Provenance.of(reading.text_field, bytes(digests) if reading.conditions else None)
     sizes = text.n_missing, tokens.n_tokens, tokens.n_lines, tokens.n_documents
-    return tokens, Findings(unit, text.selection, layout, *sizes)
+    return replace(tokens, unit=unit, provenance=provenance), Findings(text.selection, *sizes)
+
+
+def _drop_rare_and_short(tokens: Tokens, preprocessor: Preprocessor, name: str | None) -> Tokens:
+    """Apply the last two steps of "heavy". A corpus with a ``name`` must keep some words."""
+    rare = schemes.DROP_RARE_WORDS in preprocessor.steps
+    short = schemes.DROP_SHORT_SENTENCES in preprocessor.steps
+    if not tokens.words or not (rare or short):
+        return tokens
+    n_found = tokens.n_tokens
+    if rare:
+        common = tokens.frequencies >= schemes.MIN_WORD_COUNT
+        kept = np.append(np.where(common, np.arange(len(common)), DROPPED), LINE_END)
+        arrays = map(kept.astype(np.int32).take, tokens.blocks())
+        tokens = tokens.rewritten(tokens.words, arrays, tokens.phrases)
+    lengths = np.concatenate([lengths for _, lengths in tokens.line_spans()])
+    shortest = schemes.MIN_SENTENCE_LENGTH if short else 1
+    tokens = tokens.without_lines(np.flatnonzero(lengths < shortest))
+    if name and not tokens.words:
+        raise InputError(
+            f"Preprocessing by '{preprocessor}' dropped all {n_found:,} words of {name} as rare "
+            f"(under {schemes.MIN_WORD_COUNT} times) or alone in a sentence. Give more text or try "
+            '`preprocess="light"`.'
+        )
+    return tokens
+
+
+def _no_words(text: Text, n_documents: int, preprocessor: Preprocessor) -> InputError:
+    if text.n_missing == n_documents > 0:
+        return InputError(
+            f"The corpus is empty: the text of all {n_documents:,} documents is None, NaN or NA. "
+            "Choose another column."
+        )
+    hint = ' If it is all symbols, try `preprocess="none"`.' if preprocessor.steps else ""
+    return InputError(
+        f"The corpus is empty: there are 0 words in {text.name}. Give some text.{hint}"
+    )
 
 
 def _check_applied(tokens: Tokens, unit: str, dedupe: bool) -> None:
     """Refuse what only reading the text can do."""
-    if unit not in ("line", tokens.unit):
+    if unit not in ("auto", "line", tokens.unit):
         option = f'`unit="{unit}"`'
     elif dedupe and "dedupe" not in tokens._applied:
         option = "`dedupe=True`"

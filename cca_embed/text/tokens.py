@@ -1,7 +1,7 @@
 """A corpus as integers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cca_embed.reading.conditions import Selection, parse_conditions
+from cca_embed.reading.provenance import Provenance
 from cca_embed.runtime.checks import check_integer, resolve_seed
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.spill import Shelf, Stored
-from cca_embed.runtime.threads import slices
+from cca_embed.runtime.tally import tally
+from cca_embed.runtime.threads import parallel_map, slices
 from cca_embed.text.documents import Documents
 from cca_embed.text.passages import Passage, Sought, find_passages, read_again
 from cca_embed.text.preprocess import Scheme, get_preprocessor
@@ -38,10 +40,12 @@ class Tokens:
     frequencies : int64 array of shape (len(words),)
     preprocess : str or list
         The JSON form of the preprocessing that made the words.
-    unit : {"line", "paragraph", "document"}
-        What each of the corpus's lines was in the text.
+    unit : {"auto", "line", "paragraph", "document"}
+        What each of the corpus's lines was in the text. With "auto", wrapped lines were joined.
     phrases : tuple of str
         The phrases that were joined into single tokens, sorted, with spaces between their words.
+    provenance : Provenance
+        How the text was chosen from its source.
 
     Examples
     --------
@@ -63,6 +67,7 @@ class Tokens:
     phrases: tuple[str, ...] = ()
     _applied: frozenset[str] = frozenset()
     """Which of ``dedupe`` and ``phrases`` were asked for, whether or not they found anything."""
+    provenance: Provenance = field(default_factory=Provenance)
 
     @property
     def n_tokens(self) -> int:
@@ -124,6 +129,29 @@ class Tokens:
                 yield line
                 line, start = [], end + 1
             line += words[start:]
+
+    def line_spans(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each block, the places in it at which lines end, and those lines' lengths."""
+        before = -1
+        for block in self.blocks():
+            ends = np.flatnonzero(block == LINE_END)
+            yield ends, np.diff(ends, prepend=before) - 1
+            before = (ends[-1] if len(ends) else before) - len(block)
+
+    def without_lines(self, numbers: np.ndarray) -> "Tokens":
+        """The same documents without the lines that have these sorted numbers."""
+
+        def blanked() -> Iterator[np.ndarray]:
+            first = 0
+            for ids, (ends, _) in zip(self.blocks(), self.line_spans(), strict=True):
+                own = numbers[slice(*numbers.searchsorted([first, first + len(ends) + 1]))]
+                unwanted = np.zeros(len(ends) + 1, bool)
+                unwanted[own - first] = True
+                sizes = np.diff(ends, prepend=-1, append=len(ids) - 1)
+                yield np.where(np.repeat(unwanted, sizes), DROPPED, ids) if len(own) else ids
+                first += len(ends)
+
+        return self.rewritten(self.words, blanked(), self.phrases) if len(numbers) else self
 
     def head(self, n_tokens: int) -> "Tokens":
         """The first ``n_tokens`` tokens as a corpus of their own, with its own vocabulary."""
@@ -261,12 +289,11 @@ class Tokens:
         def squeezed() -> Iterator[np.ndarray]:
             offset = n_dropped = 0
             for ids in arrays:
-                kept = ids != DROPPED
-                dropped = np.flatnonzero(~kept)
+                dropped = np.flatnonzero(ids == DROPPED)
                 inside = slice(*np.searchsorted(old, [offset, offset + len(ids)], "right"))
                 starts[inside] -= n_dropped + np.searchsorted(dropped, old[inside] - offset)
                 offset, n_dropped = offset + len(ids), n_dropped + len(dropped)
-                yield ids[kept]
+                yield np.delete(ids, dropped) if len(dropped) else ids
 
         bounds = replace(self._documents, starts=starts)
         return replace(
@@ -317,13 +344,17 @@ class Tokens:
 
         arrays = map(gather, slices(int(starts[-1]), BLOCK_LENGTH))
         taken = self._recounted(self.words, arrays, keep_vocabulary)
-        return replace(taken, _bounds=self._documents.derived(starts, chosen))
+        whole = len(np.unique(chosen)) == self.n_documents
+        provenance = self.provenance if whole else self.provenance.narrowed()
+        return replace(
+            taken, _bounds=self._documents.derived(starts, chosen), provenance=provenance
+        )
 
     def _recounted(self, words: list[str], arrays: Iterable[np.ndarray], keep: bool) -> "Tokens":
         """With other tokens, whose words are ranked afresh unless they are to be kept."""
         blocks, counts = shelve(arrays), np.zeros(len(words) + 1, np.int64)
-        for block in blocks:
-            counts += np.bincount(block.load()[0] + 1, minlength=len(counts))
+        for own in parallel_map(lambda block: tally(block.load()[0], LINE_END, len(words)), blocks):
+            counts += own
         counts = counts[1:]
         if keep:
             return replace(self, words=words, frequencies=counts, _blocks=blocks)
@@ -331,9 +362,10 @@ class Tokens:
         order = used[np.argsort(-counts[used], kind="stable")]
         renumber = np.full(len(words) + 1, LINE_END, np.int32)
         renumber[order] = np.arange(len(order))
-        blocks = shelve(renumber[blocks.pop(0).load()[0]] for _ in range(len(blocks)))
+        shelf, old = Shelf(), (blocks.pop(0).load()[0] for _ in range(len(blocks)))
+        renumbered = [shelf.put(ids) for ids in parallel_map(renumber.take, old)]
         words = [words[number] for number in order.tolist()]
-        return replace(self, words=words, frequencies=counts[order], _blocks=blocks)
+        return replace(self, words=words, frequencies=counts[order], _blocks=renumbered)
 
     def __repr__(self) -> str:
         sizes = f"{self.n_tokens:,} tokens, {len(self.words):,} types"

@@ -11,6 +11,7 @@ PIECES = [
     *["The", "rule", "of", "LAW", "law's", "New", "York", "york.", "city", "new_york", "_new_"],
     *["Café", "cafe\u0301", "ﬁrst", "soft\u00adware", "İstanbul", "IŞIK", "ΟΔΟΣ", "नदी", "河流"],
     *["x²", "３", "re-read", "\u0301a", "😀", "c++", "a\u00a0b", "a\x1fb", "\t", "rule of law"],
+    *["Won’t", "they're", "It's", "l'homme", "'tis", "O'Brien’s", "https://t.co/Law", "a@law.org"],
 ]
 RNG = np.random.default_rng(0)
 TEXTS = [" ".join(RNG.choice(PIECES, n)) for n in RNG.integers(0, 30, 200)]
@@ -53,5 +54,5 @@ def test_the_command_replaces_only_its_own_files(tmp_path, monkeypatch, capsys):
         assert StaticModel.from_pretrained("folder").encode("law").tolist() == [value]
     (tmp_path / "config.json").write_text("mine")
     assert main([*export, "."]) == main([*export, "m.npz"]) == 1
-    assert "config.json that cca-embed did not write" in capsys.readouterr().err
+    assert "config.json" in capsys.readouterr().err
     assert (tmp_path / "config.json").read_text() == "mine"

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cca_embed.runtime.errors import InputError, InputWarning
+from cca_embed.runtime.errors import InputError
 from cca_embed.text import get_preprocessor, split_sentences, steps, tokenize
+from cca_embed.text.preprocess import migrate_scheme
 
 SEEDED = settings.get_profile("text")
 NEWS = (
@@ -18,7 +19,11 @@ NEWS = (
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Don't re-read it.", "don t re read it"),
+        ("Don't re-read it.", "don't re read it"),
+        ("I won’t. They're America’s, it's the U.S.'s", "i won't they're america it's the u s"),
+        ("'Tis the dogs' O'Brien's shouldn't've", "tis the dogs o'brien shouldn't've"),
+        ("L'homme qu’il t'aime, dell'arte c'è un po'", "l homme qu il t aime dell arte c è un po"),
+        ("«\xa0café\xa0» daß« weiß“ JOSÉ’S PÅ”", "café daß weiß josé på"),
         ("_snake_case_ __ x2", "snake_case x2"),
         ("हिन्दी भाषा। क्‍या", "हिन्दी भाषा क्या"),
         ("Ещё ЙОД, «мир»", "ещё йод мир"),
@@ -38,7 +43,7 @@ def test_default_keeps_words_of_any_script_whole(text, words):
 @SEEDED
 @given(st.text())
 def test_default_ignores_normal_form_and_leaves_its_own_words_alone(text):
-    words = get_preprocessor("default").words
+    words = get_preprocessor("segment,normalize,find-words,lowercase").words
     assert words(unicodedata.normalize("NFD", text)) == words(text)
     assert words(" ".join(words(text))) == words(text)
 
@@ -168,11 +173,30 @@ def test_turkish(spec):
 @pytest.mark.parametrize(
     "marked", ["我们|喜欢|北京|的|天气", "東京|の|天気|は|iphone15|で", "ฉัน|กิน|ข้าว|ทุก|วัน"]
 )
-def test_segment_is_what_the_warning_names(marked):
-    corpus = [marked.replace("|", "") * 2]
-    with pytest.warns(InputWarning, match='preprocess="segment,default"'):
-        tokenize(corpus)
-    assert list(tokenize(corpus, preprocess="segment,default").lines()) == [marked.split("|") * 2]
+def test_unspaced_scripts_are_segmented(marked):
+    assert list(tokenize([marked.replace("|", "") * 2]).lines()) == [marked.split("|") * 2]
+
+
+@pytest.mark.parametrize("misread_as", ["latin-1", "sloppy-windows-1252"])
+def test_mojibake_gives_the_words_of_the_clean_text(misread_as):
+    import ftfy.bad_codecs  # noqa: F401  It registers the second codec.
+
+    clean = "Daß wir »über« Öl – voilà, déjà là; når się Россия хорошо 我们喜欢 “don’t” 😂"
+    garbled = clean.encode().decode(misread_as)
+    expected = list(tokenize([clean]).lines())
+    assert list(tokenize([garbled]).lines()) == expected
+    assert [get_preprocessor("default").words(garbled)] == expected
+
+
+def test_the_schemes_of_older_files_keep_their_steps():
+    text = "Don't see <b>America's</b> t.co/x\n" * 9
+    old = migrate_scheme("default")
+    assert str(get_preprocessor(old)) == "normalize,keep-words,lowercase"
+    words = ["don", "t", "see", "b", "america", "s", "b", "t", "co", "x"]
+    assert list(tokenize([text], preprocess=old).lines()) == [words] * 9
+    assert get_preprocessor(migrate_scheme("terms")).words("a <laughter> b") == ["a", "b"]
+    for unchanged in (None, "none", "light", "heavy", ["lowercase"]):
+        assert migrate_scheme(unchanged) == unchanged
 
 
 def test_steps_beside_a_scheme_take_their_places():
@@ -180,7 +204,7 @@ def test_steps_beside_a_scheme_take_their_places():
     composed = get_preprocessor("light,drop-stop-words,nfkc,strip-markup")
     assert composed.steps == ("strip-markup", light[0], "nfkc", *light[1:], "drop-stop-words")
     assert get_preprocessor(composed.spec) == composed
-    assert get_preprocessor(["default"]).spec == "default"
+    assert get_preprocessor(["segment", "default"]).spec == "default"
 
 
 @pytest.mark.parametrize("spec", ["default", "terms", "light", "nfkc", "turkish-lowercase"])

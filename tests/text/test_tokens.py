@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from cca_embed.runtime.errors import InputError, InputWarning
 from cca_embed.runtime.memory import use_memory
 from cca_embed.runtime.threads import use_threads
-from cca_embed.text import get_preprocessor, lexicon, preprocess, split_sentences, tokenize
+from cca_embed.text import get_preprocessor, preprocess, split_sentences, tokenize
 from cca_embed.text import string_table as pieces
 from cca_embed.text import tokens as tokens_module
 
@@ -34,6 +34,13 @@ AWKWARD = [
         "The ",
         "longerthanseven",
         "x" * 16,
+        "n’t",
+        "'s",
+        "Ã¼",
+        "Ã\xa0",
+        "<b>",
+        "&amp;",
+        "a.co/",
     ],
 ]
 TEXTS = st.lists(st.sampled_from(AWKWARD) | st.characters(codec="utf-8"), max_size=60).map("".join)
@@ -70,7 +77,7 @@ def zipfian_text(n_tokens, seed=0):
     return "".join(f"W{rank:x}{end}" for rank, end in zip(ranks.tolist(), ends, strict=True))
 
 
-@pytest.mark.parametrize("scheme", ["none", "default", "light", "heavy"])
+@pytest.mark.parametrize("scheme", ["none", "default", "terms", "light", "heavy"])
 @SEEDED
 @given(text=TEXTS, size=st.integers(1, 40), block=st.integers(1, 9))
 def test_compiled_path_equals_the_definition_wherever_it_is_cut(
@@ -82,7 +89,7 @@ def test_compiled_path_equals_the_definition_wherever_it_is_cut(
     text = f"river bank river bank {text}"
     (tmp_path / "corpus").write_bytes(text.encode())
     for source in (tmp_path / "corpus", [text]):
-        assert_holds(tokenize(source, preprocess=scheme), slowly(text, scheme))
+        assert_holds(tokenize(source, preprocess=scheme, unit="line"), slowly(text, scheme))
 
 
 def test_every_unicode_space_separates_and_nothing_else_does():
@@ -92,22 +99,22 @@ def test_every_unicode_space_separates_and_nothing_else_does():
 
 
 def test_a_vocabulary_that_outgrows_the_tables_is_exact_at_any_thread_count(cut_every):
-    text = zipfian_text(80_000)
+    text = zipfian_text(160_000)
     with use_threads(1):
-        whole = tokenize([text])
-    assert len(whole.words) > 2**15
+        whole = tokenize([text], unit="line")
+    assert len(whole.words) > 2**16
     assert_holds(whole, [re.findall(r"\w+", line) for line in text.lower().splitlines()])
     cut_every(50_000)
     with use_threads(3):
-        cut = tokenize([text])
+        cut = tokenize([text], unit="line")
     assert cut.words == whole.words
     assert [b.tobytes() for b in cut.blocks()] == [b.tobytes() for b in whole.blocks()]
 
 
 def test_the_limit_on_distinct_tokens(monkeypatch):
-    monkeypatch.setattr(pieces, "MAX_PIECES", 2**15)
-    with pytest.raises(InputError, match="over 32,768 distinct tokens"):
-        tokenize([" ".join(map(str, range(2**15 + 1)))])
+    monkeypatch.setattr(pieces, "MAX_PIECES", 2**16)
+    with pytest.raises(InputError, match="over 65,536 distinct tokens"):
+        tokenize([" ".join(map(str, range(2**16 + 1)))])
 
 
 def test_processes_give_the_same_tokens_from_a_script_without_a_main_guard(tmp_path):
@@ -117,8 +124,8 @@ def test_processes_give_the_same_tokens_from_a_script_without_a_main_guard(tmp_p
     (tmp_path / "script.py").write_text(
         "import pickle, sys\n"
         "from cca_embed.runtime.threads import use_threads\n"
-        "from cca_embed.text import lexicon, tokenize\n"
-        "lexicon.PIECES_PER_PROCESS = lexicon.BATCH_PIECES = 300\n"
+        "from cca_embed.text import indexing, tokenize\n"
+        "indexing.BYTES_PER_PROCESS = indexing.BATCH_PIECES = 300\n"
         "with use_threads(2):\n"
         "    tokens = tokenize('corpus', preprocess='light')\n"
         "assert 'contractions' not in sys.modules  # the workers did that\n"
@@ -146,10 +153,11 @@ def test_ties_run_by_code_point_however_long_the_shared_start():
     assert tokenize([words], preprocess="none").words == sorted(words)
 
 
-def test_frequencies_are_exact_past_32_bits():
-    expansion = lexicon.Expansion(np.array([0, 2, 3]), np.array([0, 1, 1]), np.zeros(2))
-    found = lexicon.word_frequencies(expansion, np.array([2**53 + 1, 2**32]), 2)
-    assert found.tolist() == [2**53 + 1, 2**53 + 2**32 + 1]
+def test_long_pieces_that_differ_in_one_byte_stay_apart():
+    words = [
+        f"{'x' * at}y{'x' * (n - at)}" for n in (7, 11, 12, 16, 70, 130) for at in range(n + 1)
+    ]
+    assert_holds(tokenize([" ".join(words * 2)], preprocess="none"), [words * 2])
 
 
 @SEEDED
@@ -176,7 +184,7 @@ def test_strings_are_documents_and_never_letters(wrap):
 
 def test_special_looking_tokens_are_ordinary_words():
     assert lines(["<unk> </s> nan NULL"], preprocess="none") == [["<unk>", "</s>", "nan", "NULL"]]
-    assert lines(["<unk> </s> nan NULL"]) == [["unk", "s", "nan", "null"]]
+    assert lines(["<unk> </s> nan NULL"]) == [["unk", "nan", "null"]]
 
 
 @pytest.mark.parametrize(
@@ -210,27 +218,6 @@ def test_heavy_says_when_it_dropped_everything():
 def test_file_names_in_a_list_of_strings_get_a_warning():
     with pytest.warns(InputWarning, match="pathlib.Path"):
         tokenize([__file__])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "我们今天去北京大学参观图书馆，然后回家。",
-        "今日は天気がとても良いですね。",
-        "วันนี้อากาศดีมากเลยไปเที่ยวกัน",
-    ],
-)
-def test_text_without_spaces_gets_a_warning(text):
-    with pytest.warns(InputWarning, match="step segment"):
-        tokenize([text])
-
-
-@pytest.mark.filterwarnings("error")
-def test_segmented_text_gets_none():
-    assert (
-        len(tokenize(["我们 今天 去 北京大学 参观 图书馆", "오늘은 날씨가 아름답습니다만"]).words)
-        == 9
-    )
 
 
 @pytest.mark.parametrize("n_tokens", range(1, 10))

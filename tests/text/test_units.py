@@ -1,7 +1,6 @@
-"""Units, repeats and the warnings about a text's layout."""
+"""Units, wrapped text, and what reading says about a text."""
 
 import json
-import logging
 import re
 import textwrap
 import warnings
@@ -16,9 +15,10 @@ from cca_embed.datasets import sample_corpus
 from cca_embed.reading.files import find_files
 from cca_embed.runtime.errors import InputError, InputWarning
 from cca_embed.runtime.memory import use_memory
-from cca_embed.text import UNITS, headroom, layout, split_sentences, tokenize
+from cca_embed.text import UNITS, split_sentences, tokenize
 from cca_embed.text.findings import report
 from cca_embed.text.tokenizing import tokenize_part
+from cca_embed.text.units import find_cut, join_lines
 
 PIECES = ["a", "a", "B", "é", " ", " ", "\t", "\xa0", "\u3000", "\n", "\n", "\r\n", "\r"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=50).map(lambda pieces: "".join(pieces) + " z")
@@ -33,7 +33,7 @@ def units(text, unit):
 
 
 @properties
-@given(st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from(UNITS), st.integers(1, 9))
+@given(st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from(UNITS[1:]), st.integers(1, 9))
 def test_units_and_repeats_follow_their_definitions(tmp_path, cut_every, texts, unit, size):
     cut_every(size, size)
     texts = [*texts, texts[0]]
@@ -51,28 +51,6 @@ def test_units_and_repeats_follow_their_definitions(tmp_path, cut_every, texts, 
             assert first.document_lengths[-1] == 0
 
 
-def test_dedupe_agrees_with_a_set_and_says_what_it_dropped(caplog):
-    numbers = np.random.default_rng(0).integers(30_000, size=60_000).tolist()
-    kept = list(dict.fromkeys(numbers))
-    with caplog.at_level(logging.INFO, "cca_embed"), use_memory("300MB"):
-        tokens = tokenize([f"n {number}" for number in numbers], dedupe=True)
-    assert [int(line[1]) for line in tokens.lines()] == kept
-    assert f"Dropped {60_000 - len(kept):,} of 60,000 lines" in caplog.text
-
-
-def test_dedupe_stops_when_its_hashes_outgrow_the_budget(tmp_path):
-    path, letters = tmp_path / "distinct.txt", [f"w{n} " for n in range(1200)]
-    path.write_text("".join(first + f"\n{first}".join(letters) + "\n" for first in letters))
-    with use_memory("265MB"), pytest.raises(InputError, match=r"Raise `memory`.*`dedupe`"):
-        tokenize(path, dedupe=True)
-
-
-def test_dedupe_tells_token_lists_apart_by_their_tokens():
-    lists = [["a b", "c"], ["a", "b c"], ["a b", "c"], ["ab", "c"]]
-    tokens = tokenize(lists, preprocess="none", dedupe=True)
-    assert list(tokens.lines()) == [lists[0], lists[1], lists[3]]
-
-
 def test_an_unknown_unit_is_refused():
     with pytest.raises(InputError, match="line, paragraph, document"):
         tokenize(["a b"], unit="sentence")
@@ -88,52 +66,74 @@ def wrap(paragraphs, width=70, gap="\n\n"):
     return gap.join(textwrap.fill(paragraph, width, **options) for paragraph in paragraphs)
 
 
+def lines(source, **options):
+    return list(tokenize(source, **options).lines())
+
+
 def test_counts_of_wrapped_text_split_between_paragraphs_add_up(paragraphs):
-    halves = [
-        tokenize([wrap(half)], unit="paragraph") for half in (paragraphs[:9], paragraphs[9:20])
-    ]
+    halves = [tokenize([wrap(half)]) for half in (paragraphs[:9], paragraphs[9:20])]
     total = merge([count(half, Context.bag(5)) for half in halves])
     whole = count(tokenize(paragraphs[:20]), Context.bag(5))
     assert total.words == whole.words
     assert (total.matrices[0].to_scipy() != whole.matrices[0].to_scipy()).nnz == 0
 
 
-@pytest.mark.parametrize("width", [40, 72, 120])
-@pytest.mark.parametrize("end", ["\n", "\r\n", " \n    "])
-def test_wrapped_text_gets_a_warning_even_as_half_of_a_corpus(paragraphs, width, end):
-    texts = [*paragraphs[:100], wrap(paragraphs[100:], width).replace("\n", end)]
-    with pytest.warns(InputWarning, match='wrapped.*`unit="paragraph"`'):
-        tokenize(texts)
-    with warnings.catch_warnings(action="error"):
-        assert list(tokenize(texts, unit="paragraph").lines()) == list(tokenize(paragraphs).lines())
-
-
-def test_double_spaced_text_needs_whole_documents(paragraphs):
-    with pytest.warns(InputWarning, match='wrapped.*Use `unit="document"`'):
-        tokenize([wrap(paragraphs).replace("\n", "\n\n")], unit="paragraph")
-
-
 @pytest.mark.filterwarnings("error")
-def test_sentences_and_bare_tokens_get_no_warning(paragraphs):
+@pytest.mark.parametrize("width", [40, 72, 120])
+@pytest.mark.parametrize("end", ["\n", "\r\n", " \n    ", "\n\n"])
+def test_wrapped_documents_are_joined_and_the_others_are_not(paragraphs, width, end):
+    sentences = "\n".join(split_sentences("\n".join(paragraphs[:100])))
+    texts = [sentences, wrap(paragraphs[100:], width).replace("\n", end), sentences[::-1]]
+    assert lines(texts) == lines([sentences, *paragraphs[100:], sentences[::-1]], unit="line")
+
+
+def test_wrapped_text_without_blank_lines_keeps_most_paragraphs_apart(paragraphs):
+    ends = [
+        set(np.cumsum([*map(len, lines(source))]).tolist())
+        for source in ([wrap(paragraphs, gap="\n")], paragraphs)
+    ]
+    assert ends[0] <= ends[1]
+    assert len(ends[0]) > 0.6 * len(ends[1])
+
+
+@pytest.mark.parametrize(
+    "options", [{"unit": "line"}, {"preprocess": "none"}, {"preprocess": "light"}], ids=str
+)
+def test_lines_can_be_taken_as_given(paragraphs, options):
+    text = wrap(paragraphs[:20])
+    assert lines([text], **options) == lines(text.split("\n"), **options)
+    assert tokenize([text], **options).unit == "line"
+
+
+def test_sentences_and_bare_tokens_stay_apart(paragraphs):
     sentences = list(dict.fromkeys(split_sentences("\n".join(paragraphs))))
     bare = [" ".join(line) for line in tokenize(sentences).lines()]
-    for lines in (paragraphs, sentences, bare, sorted(bare, key=len), sorted(sentences, key=len)):
-        assert tokenize(["\n".join(lines)]).n_lines == len(lines)
+    lower = [sentence.lower() for sentence in sentences]
+    for given_lines in (paragraphs, sentences, lower, bare):
+        for ordered in (given_lines, sorted(given_lines, key=len)):
+            assert tokenize(["\n".join(ordered)]).n_lines == len(ordered)
 
 
-@pytest.mark.parametrize("whole_bytes", [0, 2**30])
-def test_boilerplate_gets_a_warning_with_its_share(paragraphs, monkeypatch, whole_bytes):
-    monkeypatch.setattr(layout, "WHOLE_BYTES", whole_bytes)
-    monkeypatch.setattr(layout, "_MOST_LINES", 500)
-    footer = "\nSubscribe to our newsletter today for more" * 10
-    n_words = sum(len(paragraph.split()) for paragraph in paragraphs)
-    texts = [paragraph + footer for paragraph in paragraphs]
-    with pytest.warns(InputWarning, match="`dedupe=True`") as caught:
-        tokenize(texts)
-    share = int(re.search(r"(\d+)%", str(caught[0].message))[1]) / 100
-    assert share == pytest.approx(14_000 / (14_000 + n_words), abs=0.1)
-    with warnings.catch_warnings(action="error"):
-        assert tokenize(texts, dedupe=True).n_lines == len(paragraphs) + 1
+@pytest.mark.parametrize("seed", range(4))
+def test_neither_chunks_nor_a_found_cut_change_what_is_joined(paragraphs, seed):
+    rng = np.random.default_rng(seed)
+    gaps = ["\n", "\n\n", "\r\n", "\n" * 700, "\n\0"]
+    text = "".join(
+        textwrap.fill(paragraph, rng.choice([50, 60, 60, 9999])) + rng.choice(gaps)
+        for paragraph in paragraphs
+    )
+    data = text.encode().replace(b"\0", b"\xfd")
+
+    def joined(*chunks):
+        return b"".join(join_lines(chunks, "auto"))
+
+    whole = joined(data)
+    assert whole != data
+    cuts = np.sort(rng.integers(len(data), size=60)).tolist()
+    assert joined(*(data[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True))) == whole
+    for start in range(0, 40_000, 10_000):
+        cut = start + find_cut(data[start : start + 2**16])
+        assert joined(data[:cut]) + joined(data[cut:]) == whole
 
 
 def test_single_words_get_a_warning_with_the_words_per_line(paragraphs):
@@ -141,7 +141,7 @@ def test_single_words_get_a_warning_with_the_words_per_line(paragraphs):
     for source, fix in [(words, "whole texts"), (["\n".join(words)], "`unit=")]:
         with pytest.warns(InputWarning, match=rf"1\.00 words per line.*{fix}") as caught:
             tokenize(source)
-        assert len(caught) == 1  # words repeat, but that is no boilerplate
+        assert len(caught) == 1
 
 
 def test_parts_are_judged_together(tmp_path):
@@ -160,13 +160,8 @@ def test_parts_are_judged_together(tmp_path):
         read("year=2")
 
 
-def test_too_many_distinct_tokens_are_refused_with_a_budget_that_does(monkeypatch, cut_every):
-    monkeypatch.setattr(headroom, "_ALWAYS_ALLOWED", 0)
-    cut_every(2**16)
-    texts = [" ".join(f"id{n}" for n in range(at, at + 100)) for at in range(0, 200_000, 100)]
-    with use_memory("100MB"), pytest.raises(InputError, match="distinct tokens") as caught:
+def test_too_many_distinct_tokens_are_refused_before_the_rest_is_read():
+    texts = (" ".join(f"id{n}" for n in range(at, at + 100)) for at in range(0, 10**7, 100))
+    with use_memory("100MB"), pytest.raises(InputError, match=r"distinct tokens.*`memory="):
         tokenize(texts)
-    number, budget = re.search(r'About ([\d,]+) .*"(\d+MB)"', str(caught.value)).groups()
-    assert int(number.replace(",", "")) == pytest.approx(200_000, rel=0.06)
-    with use_memory(budget):
-        assert len(tokenize(texts).words) == 200_000
+    assert next(texts)

@@ -10,7 +10,15 @@ from cca_embed.embeddings.contents import Contents
 from cca_embed.embeddings.lookup import Lookup
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.text import preprocess
+from cca_embed.text.markup import ADDRESS
 from cca_embed.text.phrases import phrase_token
+from cca_embed.text.steps import (
+    APOSTROPHES,
+    INNER_APOSTROPHE,
+    POSSESSIVE,
+    UNSPACED,
+    WORDS_BEFORE_IS,
+)
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -34,6 +42,15 @@ _INVISIBLE = (
     r"[\p{Cf}\x{34f}\x{115f}\x{1160}\x{180b}-\x{180f}\x{3164}\x{fe00}-\x{fe0f}\x{ffa0}"
     r"\x{e0100}-\x{e01ef}]"
 )
+# The letter ʼ stands for an apostrophe that stays, as in ``find_words``.
+_FIND_WORDS: list[Rule] = [
+    (APOSTROPHES, "'"),
+    *((rf"(?i)(?<=\b{word})'(?=s\b)", "ʼ") for word in WORDS_BEFORE_IS),
+    (rf"(?i){POSSESSIVE}", " "),
+    (rf"(?i){INNER_APOSTROPHE}", "ʼ"),
+    *_KEEP_WORDS,
+    ("ʼ", "'"),
+]
 RULES: dict[str, list[Rule]] = {
     "normalize": [
         *((ligature, unicodedata.normalize("NFKC", ligature)) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"),
@@ -43,12 +60,20 @@ RULES: dict[str, list[Rule]] = {
     "nfkc": ["NFKC"],
     "lowercase": _LOWERCASE,
     "turkish-lowercase": ["NFC", ("I", "ı"), *_LOWERCASE],
+    "find-words": _FIND_WORDS,
     "keep-words": _KEEP_WORDS,
     "keep-alphanumeric": [("_", " "), *_KEEP_WORDS],
     # These concern a corpus, and never apply to a document.
+    preprocess.JOIN_WRAPPED_LINES: [],
+    preprocess.LIMIT_REPEATS: [],
     preprocess.SPLIT_SENTENCES: [],
     preprocess.DROP_RARE_WORDS: [],
     preprocess.DROP_SHORT_SENTENCES: [],
+    # A tokenizer cannot do these, but they leave clean text of a spaced script as it is.
+    "strip-html": [],
+    "fix-mojibake": [],
+    "segment": [],
+    "drop-addresses": [(ADDRESS, " ")],
 }
 
 
@@ -90,6 +115,14 @@ def _steps(model: Contents) -> tuple[str, ...]:
             f"A model2vec tokenizer cannot follow this model's preprocessing ({', '.join(missing)}"
             '), so it would miss words. Train with `preprocess="default"` or `preprocess="none"`, '
             "or export to another format."
+        )
+    if (
+        "segment" in steps
+        and sum(map(bool, map(UNSPACED.match, model.words))) > len(model.words) / 2
+    ):
+        raise InputError(
+            "A model2vec tokenizer cannot split Chinese, Japanese or Thai into this model's words. "
+            'Export to another format, or segment all text yourself and use `preprocess="none"`.'
         )
     return steps
 
