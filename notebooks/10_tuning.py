@@ -1,8 +1,9 @@
 # %% [markdown]
 # # Tuning the randomized SVD
 #
-# Eigenwords inherits two settings from the randomized SVD: the oversampling $p$ and the number $q$
-# of power iterations. They do not change the matrix, only how well its singular vectors are found.
+# OSCCA and TSCCA ({doc}`05_lexical_framework`) inherit two settings from the randomized SVD
+# ({doc}`04_randomized_svd`): the oversampling $p$ and the number $q$ of power iterations. They do
+# not change the matrix, only how well its singular vectors are found.
 # This chapter measures what they do to the word vectors, first live and then over the full grids of
 # {cite:t}`ruan2022`, and asks which of the two is the better use of time.
 
@@ -28,8 +29,10 @@ counts = OSCCA().scan(text.tokens)
 # %% [markdown]
 # ## The cheapest setting fails
 #
-# With $p = q = 0$, the SVD sees the $v \times 2vh$ matrix $\Omega$ through a single product with
-# $k$ random columns. If that were enough, two seeds would agree on a word's neighbours.
+# OSCCA takes $k$ singular vectors of a matrix $\Omega$ of scaled counts. It is $v \times 2vh$, for
+# $v$ words and a window of $h$ on each side. With $p = q = 0$, the SVD sees $\Omega$ through a
+# single product with $k$ random columns. If that were enough, two seeds would agree on a word's
+# neighbours.
 
 # %%
 (word,) = text.pick("france")
@@ -39,7 +42,9 @@ for seed in (0, 1):
     print(f"{word}, seed {seed}:", *(neighbour for neighbour, _ in neighbours))
 
 # %% [markdown]
-# The trouble is the spectrum. For a random $G$ of shape $2vh \times (k + p)$, the sketch is
+# The trouble is the spectrum. Write the SVD as $\Omega = U \Lambda V\T$, with the singular values
+# $\sigma_i$ on the diagonal of $\Lambda$. For a random $G$ of shape $2vh \times (k + p)$, the
+# *sketch* from which the randomized SVD works is
 #
 # $$
 # (\Omega\Omega\T)^q\, \Omega G = U \Lambda^{2q+1} V\T G ,
@@ -78,7 +83,8 @@ glue("tuning_decay", float(spectra[7][n_components // 2 - 1] / spectra[7][-1]), 
 # A better factorisation need not give better vectors, so we score them. The score is the rank
 # correlation between cosines and people's ratings of word pairs, times 100; {doc}`11_evaluation`
 # explains it. `sweep` trains at every point of a grid with every seed. It counts once, and the
-# runs that differ only in $q$ share their iterations.
+# runs that differ only in $q$ share their iterations. [The manual](../book/manual/evaluation.md)
+# shows how to run one on your own text.
 
 # %%
 grid = {"oversampling": [0, n_components // 2, n_components], "power_iterations": [0, 1, 3, 5]}
@@ -123,7 +129,8 @@ if scored:
 # The thesis fixes $h = 2$ and $k = 200$ and tries six values of $p$ with five of $q$, for OSCCA and
 # TSCCA, under its `heavy` and `light` preprocessing (Tables 7.1 to 7.4). Its news corpus is not
 # public. `make study` runs the same grids on the study corpus, which is of about the same size,
-# with TSCCA as published.
+# with TSCCA as published. The first score is on MEN {cite:p}`bruni2014`, a set of 3,000 rated
+# pairs.
 
 # %%
 study = summarize(recorded("tuning"))

@@ -4,6 +4,12 @@
 # Which model gives the best vectors? The thesis {cite:p}`ruan2022` answers with tables of scores
 # and no error bars. This chapter computes such a score by hand, finds out how uncertain it is, and
 # then reruns the thesis's comparisons with intervals, and with word2vec given a fair chance.
+#
+# To score vectors of your own, see [the manual](../book/manual/evaluation.md):
+#
+# ```console
+# $ cca-embed evaluate ours.npz theirs.bin
+# ```
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -55,7 +61,9 @@ if scored:
 #
 # ## Comparing models
 #
-# The obvious way to compare models is to rank their scores.
+# The obvious way to compare models is to rank their scores. Here are OSCCA and TSCCA, the one-step
+# and two-step CCA of {doc}`05_lexical_framework`, beside PCA of the same counts and word2vec's CBOW
+# ({doc}`08_competitors`).
 
 # %% tags=["tolerance-3"]
 models = {
@@ -67,7 +75,7 @@ models = {
 COLUMNS = ["score", "low", "high", "covered"]
 if scored:
     report = evaluate(models, "wordsim353")
-    scores = pd.DataFrame(report.scores).set_index("model")[COLUMNS]
+    scores = pd.DataFrame(report.scores).set_index("model").rename_axis(None)[COLUMNS]
     table(
         scores, f"Live, on {text.name}: four models on WordSim-353, with 95% intervals.", digits=1
     )
@@ -81,7 +89,8 @@ if scored:
 
 # %% tags=["tolerance-3"]
 if scored:
-    gaps = pd.DataFrame(report.differences).set_index(["model", "other"])[COLUMNS]
+    gaps = pd.DataFrame(report.differences)
+    gaps = gaps.set_index((gaps.model + " − " + gaps.other).rename(None))[COLUMNS[:3]]
     table(gaps, f"Live, on {text.name}: each model minus the other.", digits=1)
 
 # %% [markdown]
@@ -114,7 +123,9 @@ if scored:
 #
 # From here on the figures are recorded by `make study`, on a corpus of about the thesis's size.
 # TSCCA comes in two forms: `tscca-published` is the thesis's, and `tscca-repaired` has the true
-# $\Cov{ss}$ of {doc}`06_sparse_covariances`.
+# $\Cov{ss}$ of {doc}`06_sparse_covariances`. Beside WordSim-353 (WS353) and the analogies, three
+# more sets of rated pairs appear: MEN {cite:p}`bruni2014`, which asks how related two words are,
+# SimLex-999 {cite:p}`hill2015`, which asks how alike they are, and Rare Words {cite:p}`luong2013`.
 #
 # Table 4.1 of the thesis quotes {cite:t}`dhillon2015`, who trained on Reuters RCV1 and put TSCCA
 # first on WordSim-353. Our column has other text and each model's default window, so only the order
@@ -130,7 +141,8 @@ paired = paired.set_index(["benchmark", "model", "other"]).sort_index()
 
 
 def interval(value, low, high, sign=""):
-    return f"{value:{sign}z.1f} ({low:{sign}z.1f} to {high:{sign}z.1f})"
+    digits = 2 if min(abs(low), abs(high)) < 0.05 else 1  # Show on which side of zero an end is.
+    return f"{value:{sign}z.{digits}f} ({low:{sign}z.{digits}f} to {high:{sign}z.{digits}f})"
 
 
 def gap(benchmark, model, other):
@@ -140,6 +152,16 @@ def gap(benchmark, model, other):
     if (benchmark, other, model) in paired.index:
         return interval(*-paired.loc[(benchmark, other, model), ["score", "high", "low"]], sign="+")
     return "–"
+
+
+def gap_table(contests, caption):
+    """A row for each pair of models and each benchmark, which is narrow enough for a phone."""
+    gaps = {
+        (heading, name): gap(benchmark, *pair)
+        for heading, pair in contests.items()
+        for benchmark, name in NAMES.items()
+    }
+    table(pd.Series(gaps).to_frame("difference"), caption)
 
 
 quoted = {"pca": 30.25, "skipgram": 42.73, "cbow": 42.97, "oscca": 43.0, "tscca-published": 44.85}
@@ -158,10 +180,11 @@ glue("evaluation_half_width", float((dhillon.high - dhillon.low).mean() / 2), ".
 #
 # ## Dimension, window and preprocessing
 #
-# Tables 7.5 to 7.8 of the thesis vary $k$ at $h = 2$, then $h$ at $k = 300$, under both schemes.
-# Eigenwords runs with $p = 50$ and $q = 5$, and word2vec with gensim's other defaults. A cell holds
-# the mean over the seeds, and in brackets half the width of the 95% interval over word pairs. The
-# last column gives the thesis's MEN, from its own corpus.
+# Tables 7.5 to 7.8 of the thesis vary the dimension $k$ at a window of $h = 2$ words on each side,
+# then $h$ at $k = 300$, under its `light` and `heavy` preprocessing ({doc}`02_words_as_data`). The
+# CCA models run with the SVD's settings of {doc}`10_tuning`, and word2vec with gensim's other
+# defaults. A cell holds the mean over the seeds. The last column gives the thesis's MEN, from its
+# own corpus.
 
 # %% tags=["hide-input"]
 THESIS_MEN = {  # for (h, k) = (2, 100), (2, 200), (2, 300), (1, 300)
@@ -177,18 +200,26 @@ THESIS_MEN = {  # for (h, k) = (2, 100), (2, 200), (2, 300), (1, 300)
 SETTINGS, THREE = [(2, 100), (2, 200), (2, 300), (1, 300)], list(NAMES)[:3]
 KEYS = ["preprocess", "method", "window", "n_components"]
 sizes = summarize(recorded("sizes").replace(PUBLISHED)).set_index([*KEYS, "benchmark"])
-cells = sizes.apply(lambda c: f"{c['mean']:.1f} (±{(c.high - c.low) / 2:.0f})", axis=1).unstack()
-cells = cells[THREE].rename(columns=NAMES).assign(seeds=sizes.seeds.groupby(KEYS).min())
+cells = sizes["mean"].unstack()[THREE].rename(columns=NAMES)
+margins = ((sizes.high - sizes.low) / 2).groupby("benchmark").mean()
+margins = ", ".join(f"±{margins[name]:.0f} on {NAMES[name]}" for name in THREE)
 thesis = {
     (*row, *setting): score
     for row, scores in THESIS_MEN.items()
     for setting, score in zip(SETTINGS, scores, strict=True)
 }
 cells = cells.reindex(list(thesis)).assign(thesis=list(thesis.values()))
-cells = cells.rename_axis(index=["scheme", "model", "h", "k"], columns=None)
+SHORT = {"oscca": "OSCCA", "tscca-published": "TSCCA", "cbow": "CBOW", "skipgram": "skip-gram"}
+cells.index = pd.MultiIndex.from_tuples(
+    [(scheme, f"{SHORT[model]}, h={h}, k={k}") for scheme, model, h, k in cells.index]
+)
 for scheme in ("heavy", "light"):
-    caption = f"Recorded: scores by window h and dimension k, under {scheme} preprocessing."
-    table(cells.loc[scheme], caption, digits=1)
+    caption = (
+        f"Recorded: scores by window h and dimension k, under {scheme} preprocessing, over at "
+        f"least {sizes.seeds.min()} seeds. TSCCA is as published. The 95% intervals over word "
+        f"pairs are about {margins}."
+    )
+    table(cells.loc[scheme].rename_axis(columns=None), caption, digits=1)
 
 means = sizes["mean"]
 leaders = means.unstack("method").idxmax(axis=1)
@@ -245,7 +276,7 @@ table(schemes.rename(NAMES).rename_axis(None), caption, digits=1)
 raw = OSCCA(**shared, square_root=False).fit(text.tokens).embeddings_
 if scored:
     report = evaluate({"roots": oscca, "raw": raw}, ["simlex999", "wordsim353"])
-    gains = pd.DataFrame(report.differences).set_index("benchmark")[COLUMNS]
+    gains = pd.DataFrame(report.differences).set_index("benchmark").rename_axis(None)[COLUMNS]
     table(gains, f"Live, on {text.name}: what square roots add to OSCCA.", digits=1)
 
 # %% tags=["hide-input"]
@@ -255,11 +286,16 @@ roots = sizes.xs((2, 200), level=["window", "n_components"]).reorder_levels(by)
 sides = {"roots": roots["mean"], "raw": without["mean"]}
 spreads = {"roots, s.d.": roots["std"], "raw, s.d.": without["std"]}
 both = pd.DataFrame(sides | spreads).loc[without.index]
+shown = both.apply(
+    lambda row: {side: f"{row[side]:.1f} ±{row[side + ', s.d.']:.1f}" for side in sides},
+    axis=1,
+    result_type="expand",
+)
+shown.index = [f"{SHORT[model]}, {scheme}, {NAMES[name]}" for model, scheme, name in both.index]
 table(
-    both.rename(NAMES).rename_axis([None] * 3),
-    "Recorded: scores with and without square roots, and their standard deviations over seeds, "
+    shown,
+    "Recorded: scores with and without square roots, ± their standard deviations over seeds, "
     "at h = 2 and k = 200.",
-    digits=1,
 )
 glue("evaluation_roots_gain", float((both.roots - both.raw).mean()), "+.1f")
 glue("evaluation_roots_wins", int((both.roots > both.raw).sum()))
@@ -285,8 +321,10 @@ glue("evaluation_raw_spread", float(both["raw, s.d."].mean()), ".1f")
 # %% tags=["hide-input"]
 wide = comparison.score.unstack("benchmark")[list(NAMES)]
 wide = wide.loc[wide.iloc[:, :5].mean(axis=1).sort_values(ascending=False).index]
-caption = "Recorded: every model, in the order of its mean over the first five columns."
-table(wide.rename(columns=NAMES).rename_axis(index=None, columns=None), caption, digits=1)
+caption = "Recorded: every model, in the order of its mean over the five benchmarks."
+named = wide.rename(columns=NAMES).rename_axis(index=None, columns=None)
+table(named.iloc[:, :3], caption, digits=1)
+table(named.iloc[:, 3:], "Recorded: the same models on the remaining benchmarks.", digits=1)
 
 figure, panels = plt.subplots(1, 2, figsize=(7, 4.4), sharey=True)
 for axes, benchmark in zip(panels, ("men", "google-analogies"), strict=True):
@@ -308,8 +346,8 @@ show(
 # %% tags=["hide-input"]
 rivals = ["cbow", "skipgram", "cbow-tuned", "skipgram-tuned"]
 for model, others in (("oscca", rivals), ("smoothed-cca", ["oscca", "fasttext", *rivals[2:]])):
-    leads = {other: {name: gap(b, model, other) for b, name in NAMES.items()} for other in others}
-    table(pd.DataFrame(leads), f"Recorded: {model} minus each column, with 95% intervals.")
+    caption = f"Recorded: {model} minus each rival, with 95% intervals."
+    gap_table({other: (model, other) for other in others}, caption)
 glue("evaluation_default_cbow", gap("men", "oscca", "cbow"))
 glue("evaluation_tuned_cbow", gap("men", "oscca", "cbow-tuned"))
 glue("evaluation_verbs", gap("simlex-verbs", "smoothed-cca", "oscca"))
@@ -336,13 +374,9 @@ contests = {
     "OSCCA − published": ("oscca", "tscca-published"),
     "OSCCA − repaired": ("oscca", "tscca-repaired"),
 }
-leads = {
-    heading: {name: gap(b, *pair) for b, name in NAMES.items()}
-    for heading, pair in contests.items()
-}
-table(pd.DataFrame(leads), "Recorded: the two forms of TSCCA and OSCCA, with paired 95% intervals.")
+gap_table(contests, "Recorded: the two forms of TSCCA and OSCCA, with paired 95% intervals.")
 repair, whole, _ = (paired.score["men", *pair] for pair in contests.values())
-glue("evaluation_repair", leads["repaired − published"]["MEN"])
+glue("evaluation_repair", gap("men", "tscca-repaired", "tscca-published"))
 glue("evaluation_repair_share", float(repair / whole), ".0%")
 
 # %% [markdown]
@@ -362,10 +396,13 @@ examples = recorded("examples")
 examples["answers"] = examples.answers.fillna("(unknown: " + examples.missing + ")")
 nearest, analogies = (examples[examples.kind == kind] for kind in ("neighbours", "analogy"))
 table(nearest[["query", "answers"]], "Recorded: OSCCA's nearest words.", index=False)
-analogies = analogies[["query", "answers", "3cosadd"]].set_axis(
-    ["a b c", "thesis", "3cosadd"], axis=1
-)
-table(analogies, "Recorded: a is to b as c is to what? The best answers of two rules.", index=False)
+answers = {}
+for _, row in analogies.iterrows():
+    a, b, c = row["query"].split()
+    both_rules = f"Thesis: {row.answers}. 3CosAdd: {row['3cosadd']}."
+    answers[f"{a} : {b} :: {c} : ?"] = both_rules if pd.isna(row.missing) else row.answers
+caption = "Recorded: a is to b as c is to what? The best answers of two rules."
+table(pd.Series(answers).to_frame("answers"), caption)
 
 # %% [markdown]
 # The neighbours of *color*, *car* and *technology* make sense. Those of *love* do not, apart from

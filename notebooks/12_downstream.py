@@ -116,8 +116,21 @@ for active, (move,), (label,) in state.oracle(np.array(heads), np.arange(len(wor
 # and its two neighbours on each side {cite:p}`collobert2011`.
 #
 # One small network does all three jobs. The vectors are frozen and standardised, and beside them it
-# sees only capitals and whether a word has a vector. The parser gets no tags.
-# {doc}`The manual <../book/manual/downstream>` gives the details.
+# sees only capitals and whether a word has a vector. There are no suffix features or name lists,
+# and the parser gets no tags. So the scores rank vectors, and are well below those of a full tagger
+# or parser.
+#
+# The network projects each of a few words through a shared rectified layer, joins the results, and
+# applies a rectified hidden layer and a softmax. Adam trains it for a fixed number of passes. Its
+# sizes were chosen on the development sets with CBOW vectors, and are the same for every model. The
+# parser reads three words of the stack, three ahead and four children. Its trees have no crossing
+# arcs, so those are lifted for training {cite:p}`nivre2005` and left as they are for scoring.
+#
+# One command runs the three tasks on any vectors ([manual](../book/manual/evaluation.md)):
+#
+# ```console
+# $ cca-embed evaluate ours.npz theirs.bin --downstream
+# ```
 #
 # ## The poster's scores
 #
@@ -165,6 +178,11 @@ table(poster, "Six methods' scores, quoted from the poster.", digits=1)
 # of the methods in the two tables, and not their numbers. The defaults make TSCCA the repaired
 # form, and PWE the stronger form of {doc}`07_principal_word_embeddings`, not the poster's exact
 # one.
+#
+# Punctuation is scored, which published parsing scores often leave out, and relations are compared
+# without their subtypes. WikiGold has no official split, so its articles are dealt in turn into
+# five groups. One is for development, and each of the others is scored by a learner trained on the
+# rest.
 #
 # The floor gives each word that the training set repeats a random vector. The network can then
 # memorise words, but cannot see that two of them are alike.
@@ -360,6 +378,46 @@ glue("n_samples", len(by_shuffle))
 # text and tags differ from theirs, and the dimension and classifier settings are our choice. So
 # this shows that TSCCA's advantage is not general, not that their curve is wrong.
 #
+# ## Whole documents
+#
+# A classifier of documents needs one vector for each. The plain mean of a document's word vectors
+# is ruled by the commonest words. `DocumentVectors` gives those words less weight, subtracts the
+# mean document, and partly whitens the result, so that no few directions rule every cosine.
+# [The manual](../book/manual/vectors.md) has one recipe for classifying and one for comparing.
+#
+# The study tries both. R8 is eight topics of Reuters news, with word vectors trained on its
+# training stories alone. STS-B is pairs of sentences rated by people, with vectors from four
+# million words of Wikipedia. The rival is scikit-learn's TF-IDF with sublinear counts, which knows
+# nothing of meaning. `python -m study documents` records the scores, all on the test parts.
+
+# %% tags=["hide-input"]
+documents = recorded("documents").query("vectors != 'tuned and tf-idf'")
+tests = {
+    ("LogisticRegression", "train"): "R8, logistic",
+    ("LinearSVC", "train"): "R8, SVM",
+    ("cosine", "train"): "STS-B",
+    ("cosine", "test"): "STS-B, fitted on test",
+}
+documents["test"] = [tests[key] for key in zip(documents.scorer, documents.fitted_on, strict=True)]
+pooled = documents.pivot_table("score", "test", "vectors", sort=False)
+pooled = pooled.rename(columns={"pooled": "default", "tuned": "recipe", "tf-idf": "TF-IDF"})
+table(
+    pooled.rename_axis(index=None, columns=None),
+    "Recorded: accuracy on R8 and Spearman's correlation on STS-B, for the plain mean, "
+    "DocumentVectors and TF-IDF. The last row fits on the test sentences, without their ratings.",
+    digits=1,
+)
+margins = ((documents.high - documents.low) / 2).groupby(documents.job).mean()
+glue("documents_margin_r8", margins["r8"], ".1f")
+glue("documents_margin_stsb", margins["stsb"], ".0f")
+
+# %% [markdown]
+# The 95% intervals reach about {glue:text}`documents_margin_r8` points either way on R8, and
+# {glue:text}`documents_margin_stsb` on STS-B. So pooling brings word vectors about level with
+# TF-IDF, in 200 dense columns, but does not beat it. The default and the recipes were chosen from
+# nine settings, by cross-validation on R8's training part and on STS-B's development part. The
+# default's weights joined those settings after STS-B's test part had been scored once without them.
+#
 # ## Summary
 #
 # - Entities are scored whole, and a parser by its heads (UAS) and labelled heads (LAS). A
@@ -368,6 +426,7 @@ glue("n_samples", len(by_shuffle))
 # - In the recorded study a method's similarity score is only a rough guide to its tagging and
 #   parsing.
 # - On small samples CCA beats PCA, and TSCCA trails OSCCA here.
+# - For whole documents, weighted and whitened word vectors are about level with TF-IDF.
 #
 # ## Exercise
 #

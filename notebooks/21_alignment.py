@@ -5,6 +5,7 @@
 # translate between two languages, we must first learn a map between their spaces. That is the
 # best-known use of CCA on word vectors {cite:p}`faruqui2014`. We derive it beside its simpler
 # rival, test both on words that they have not seen, and find out what alignment cannot tell us.
+# [The manual](../book/manual/vectors.md) has the short version.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -13,8 +14,17 @@ n_components = 50
 # %% [markdown]
 # ## The same word, twice
 #
-# Deal the lines of the text into two piles and train on each. Spelling is off, because it would
-# give a word the same help in both.
+# Deal the lines of the text into two piles, and train the default model ({doc}`13_default_model`)
+# on each, in $k = 50$ dimensions. Its use of spelling is off, because that would give a word the
+# same help in both. On the command line:
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ sed -n 'p;n' sample.txt > odd.txt
+# $ sed -n 'n;p' sample.txt > even.txt
+# $ cca-embed train odd.txt --dim 50 --no-subwords -o odd.npz
+# $ cca-embed train even.txt --dim 50 --no-subwords -o even.npz
+# ```
 
 # %% tags=["tolerance-0.2"]
 import matplotlib.pyplot as plt
@@ -73,16 +83,17 @@ scores = {"no alignment": precision(np.eye(k), np.eye(k))}
 #
 # The simplest map is a rotation: the $k \times k$ orthogonal matrix $W$ that minimises
 # $\norm{XW - Y}_F$. A rotation keeps lengths, so this is to maximise $\tr(W\T X\T Y)$. Write the
-# SVD $X\T Y = U S V\T$. The trace is then $\tr(V\T W\T U \, S)$, and an orthogonal matrix has no
-# entry above 1. So the best choice makes $V\T W\T U$ the identity {cite:p}`schonemann1966`:
+# SVD $X\T Y = P S Q\T$, where $P$ and $Q$ are orthogonal and $S$ is diagonal. The trace is then
+# $\tr(Q\T W\T P \, S)$, and an orthogonal matrix has no entry above 1. So the best choice makes
+# $Q\T W\T P$ the identity {cite:p}`schonemann1966`:
 #
 # $$
-# W = U V\T .
+# W = P Q\T .
 # $$ (eq-alignment-procrustes)
 
 # %%
-U, _, Vt = np.linalg.svd(X.T @ Y)
-scores["Procrustes"] = precision(U @ Vt, np.eye(k))
+P, _, Qt = np.linalg.svd(X.T @ Y)
+scores["Procrustes"] = precision(P @ Qt, np.eye(k))
 
 # %% [markdown]
 # A rotation changes no cosine within the source. That is its virtue, and its limit: a direction
@@ -90,11 +101,14 @@ scores["Procrustes"] = precision(U @ Vt, np.eye(k))
 #
 # ## CCA
 #
-# CCA whitens both sides first, and then does the same. By {prf:ref}`thm-cca-svd`,
+# CCA whitens both sides first, and then does the same. Let $\Cov{xx}$, $\Cov{yy}$ and $\Cov{xy}$ be
+# $X\T X$, $Y\T Y$ and $X\T Y$, each divided by $n$. By {prf:ref}`thm-cca-svd`, one SVD is enough:
 #
 # $$
-# \Cov{xx}^{-1/2} \, \Cov{xy} \, \Cov{yy}^{-1/2} = U R V\T , \qquad
+# \begin{gathered}
+# \Cov{xx}^{-1/2} \, \Cov{xy} \, \Cov{yy}^{-1/2} = U R V\T , \\
 # A = \Cov{xx}^{-1/2} U , \quad B = \Cov{yy}^{-1/2} V .
+# \end{gathered}
 # $$ (eq-alignment-cca)
 #
 # The $k \times k$ matrices $A$ and $B$ take both models to a new space. The diagonal of $R$ holds
@@ -114,9 +128,9 @@ show(figure, f"How well two halves of {text.name} agree along each axis of the s
 
 # %% [markdown]
 # The last axes are mostly noise, and whitening has given them the same variance as the first. Plain
-# CCA lets them into every cosine. The cure is in the figure. Given a word's variate $u_j$ in one
-# model, the best linear prediction of its variate in the other is $\rho_j u_j$. So keep that much
-# of each:
+# CCA lets them into every cosine. The cure is in the figure. Given a word's coordinate on axis
+# $j$ in one model, the best linear prediction of that in the other is $\rho_j$ times as large. So
+# keep that much of each, for a source word's row $x$ and a target word's row $y$:
 #
 # $$
 # x \mapsto x A R , \qquad y \mapsto y B R .
@@ -141,6 +155,10 @@ table(pd.Series(scores).to_frame("precision at 1 (%)"), caption, digits=0)
 #
 # `align` does this. It holds out a fifth of the pairs to score a trial map, and then learns the
 # final one from all of them. The subwords and context projections of a model move with its vectors.
+#
+# ```console
+# $ cca-embed align odd.npz even.npz -o odd2.npz --target-output even2.npz
+# ```
 
 # %% tags=["tolerance-1"]
 from cca_embed.analysis import align
@@ -152,12 +170,18 @@ print(result.summary())
 # CCA moves *both* models, so `result.source` can be compared with `result.target`, and no longer
 # with `target`. When the target has to stay as it is, `move_target=False` sends the source through
 # the shared space and out on the other side, by $A R^{1/2} B^{-1}$. The command line does that
-# unless it is given a file for the target too.
+# unless it is given a file for the target too. The rotation leaves the target alone as well:
+#
+# ```console
+# $ cca-embed align odd.npz even.npz -o odd3.npz
+# $ cca-embed align odd.npz even.npz -o odd4.npz --method procrustes
+# ```
 #
 # ## Where it misleads
 #
 # It is tempting to align two periods, and to call the words that end up far from themselves
-# *changed*. Our two piles differ only by chance, so no word has changed.
+# *changed*. Our two piles differ only by chance, so no word has changed. The figure draws the
+# held-out pairs of `result.frame`.
 
 # %% tags=["hide-input"]
 frame = result.frame
@@ -175,15 +199,19 @@ glue("alignment_nearest", int(np.median(counts[np.argsort(frame.cosine)[-20:]]))
 # The twenty words that "changed" most have a median count of {glue:text}`alignment_farthest`, and
 # the twenty that changed least one of {glue:text}`alignment_nearest`. A distance after alignment
 # mixes change with noise, and has no error bar. To test for change, use `compare`
-# ({doc}`20_change`), which needs no alignment.
+# ({doc}`20_change`, and [its manual page](../book/manual/comparing.md)), which needs no alignment:
+#
+# ```console
+# $ cca-embed compare odd.txt even.txt --by file
+# ```
 #
 # A second trap is to judge a map by the pairs that it was fitted to. It has $k^2$ free numbers, and
 # can bring a few hundred pairs together whatever they are. Here we pair words at random.
 
 # %% tags=["tolerance-4"]
 x, y = X[: 2 * k], np.random.default_rng(0).permutation(Y)[: 2 * k]
-U, _, Vt = np.linalg.svd(x.T @ y)
-fitted = np.mean((x @ U @ Vt @ y.T).argmax(axis=1) == np.arange(2 * k))
+P, _, Qt = np.linalg.svd(x.T @ y)
+fitted = np.mean((x @ P @ Qt @ y.T).argmax(axis=1) == np.arange(2 * k))
 print(f"of {2 * k} random pairs, {fitted:.0%} find each other")
 
 # %% [markdown]
@@ -199,7 +227,17 @@ print(f"of {2 * k} random pairs, {fitted:.0%} find each other")
 #
 # The study trains on the English and the German novels of the European Literary Text Collection,
 # which are not translations of each other. It learns from the training dictionary of
-# {cite:t}`glavas2019`, and scores their test words.
+# {cite:t}`glavas2019`, and scores their test words. For two corpora and a file with a word and its
+# translation on each line, the steps are these:
+#
+# ```console
+# $ cca-embed train english/ -o en.npz
+# $ cca-embed train german/ -o de.npz
+# $ cca-embed align en.npz de.npz --dictionary en-de.tsv -o en2.npz --target-output de2.npz
+# ```
+#
+# `python -m study alignment` runs them in Python for each row below, and scores the test words with
+# the result's `tested_on`.
 
 # %% tags=["hide-input"]
 novels = recorded("alignment")
@@ -212,7 +250,8 @@ vectors = {
 shown = novels.replace({"method": names, "vectors": vectors}).pivot_table(
     "at_1", ["vectors", "method", "pairs"], "grown", sort=False
 )
-shown.columns = ["dictionary as given", "grown"]
+shown.columns = ["as given", "grown"]
+shown.index = [f"{model}: {method}, {n:,} pairs" for model, method, n in shown.index]
 table(shown, "Recorded: precision at 1 from English to German, by cosine, in per cent.", digits=1)
 
 # %% tags=["remove-cell"]
@@ -235,8 +274,9 @@ glue("alignment_held_out", best.held_out, ".0f")
 # a long dictionary, and rescues a short one: a few hundred common words are then nearly as good as
 # thousands. Halving the dimension costs both methods.
 #
-# fastText is gensim's skip-gram with subwords, untuned, at 100 dimensions and five epochs.
-# Aligned by CCA with a grown dictionary it reaches {glue:text}`alignment_fasttext`%, against
+# fastText {cite:p}`bojanowski2017` is gensim's skip-gram with subwords, untuned, at 100 dimensions
+# and five epochs. Aligned by CCA with a grown dictionary it reaches
+# {glue:text}`alignment_fasttext`%, against
 # {glue:text}`alignment_same_size`% for the default model at that dimension.
 #
 # The held-out figure that `align` prints for the first row is {glue:text}`alignment_held_out`%. It
