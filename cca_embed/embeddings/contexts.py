@@ -12,6 +12,7 @@ from cca_embed.runtime.errors import InputError
 
 # What ends a window, by the unit that the model was trained with.
 _BOUNDARIES = {
+    "auto": r"[\r\n]+",
     "line": r"[\r\n]+",
     "paragraph": r"(?:\r\n|\r(?!\n)|\n)\s*[\r\n]",
     "document": "(?!)",
