@@ -1,252 +1,269 @@
-"""A table as documents: its header, its text column, and its other columns as fields."""
+"""A table as documents: its text columns, and its other columns as fields."""
 
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
 
-from cca_embed.reading.chunks import encode_document, split_lines
-from cca_embed.reading.document import Document
+from cca_embed.reading.document import Batch, Field
 from cca_embed.reading.fields import (
+    NO_TEXT,
     NoSuchField,
     Request,
+    TextField,
+    as_fields,
+    as_names,
     matching,
     no_such_field,
-    parse_cell,
-    several_fields,
+    text_columns,
+    unread_prose,
 )
 from cca_embed.reading.spreadsheets import read_sheets
 from cca_embed.reading.streams import Stream
-from cca_embed.reading.tables import parse_rows
+from cca_embed.reading.tables import (
+    DELIMITERS,
+    SAMPLED_ROWS,
+    Block,
+    Row,
+    TableLayout,
+    find_layout,
+    parse_blocks,
+    sample_rows,
+)
+from cca_embed.reading.values import Unquoted
 from cca_embed.runtime.errors import InputError
 
-ROWS_SEARCHED = 50
-
-_DELIMITERS = "\t,;|"
-_TEXT_CELL = re.compile(r"(?:^|[\t,;|])[^\w\t,;|]*text[^\w\t,;|]*(?:[\t,;|]|$)", re.IGNORECASE)
 _HEADINGS = re.compile(r"[^\t]*+\t.*|[^,;|]{0,80}+(?:[,;|](?! )[^,;|]{0,80}+)+")
+_TEXT_CELL = re.compile(r"(?:^|[\t,;|])[^\w\t,;|]*text[^\w\t,;|]*(?:[\t,;|]|$)", re.IGNORECASE)
+_FIGURES = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
 _MAX_HEADING_WORDS = 4
-_MAX_TITLE_ROWS = 10
+_FIRST_LINES = 11
 _FITS = 0.9
 
 
-class Layout(NamedTuple):
-    """How a table is arranged, as far as its first rows tell."""
-
-    delimiter: str
-    first_row: int
-    """The header's place, or the first row's if there is no header."""
-    header: list[str]
-    has_field: bool
-    fit: float
-    """The share of the rows below that are as wide as the header."""
-    below: list[list[str]]
-
-
-_NO_TABLE = Layout("\t", 0, [], False, 0, [])
-
-
-def find_layout(head: str, field: str | None) -> Layout:
-    """Try each delimiter and each early row as the header, and take what fits the rest best."""
-    layouts = [_NO_TABLE]
-    for delimiter in _DELIMITERS:
-        parsed = parse_rows(io.StringIO(head, newline=""), delimiter, whole=False)
-        rows = [row or [] for _, row in islice(parsed, 2 * ROWS_SEARCHED)]
-        if len(rows) < 2 * ROWS_SEARCHED and len(rows) > 2 and not head.endswith(("\n", "\r")):
-            rows.pop()  # the head may end inside it
-        layouts += _layouts(rows, delimiter, field)
-    return max(layouts, key=_merit)
-
-
-def _layouts(rows: list[list[str]], delimiter: str, field: str | None) -> Iterator[Layout]:
-    filled = [(at, row) for at, row in enumerate(rows) if any(map(str.strip, row))]
-    if not filled:
-        return
-    named = (at for at, row in filled[:ROWS_SEARCHED] if _names_field(row, field))
-    headers = [at for at in named if field or not _is_data(rows, at)]
-    width = Counter(len(row) for _, row in filled).most_common(1)[0][0]
-    # Spreadsheets pad a title to the table's width, but leave its other cells empty.
-    usual = [(at, row) for at, row in filled if len(row) == width]
-    fullest = next((at for at, row in usual if 2 * sum(map(bool, row)) > width), usual[0][0])
-    for at in [*headers, fullest]:
-        below = [row for later, row in filled if later > at]
-        even = [row for row in below if len(row) == len(rows[at])]
-        fit = len(even) / len(below) if below else float(at == 0)
-        yield Layout(delimiter, at, rows[at], at in headers, fit, even)
-
-
-def _names_field(row: list[str], field: str | None) -> bool:
-    """A column's number is no heading, though an id or a label may equal it."""
-    if field and field.isdecimal() and 1 <= int(field) <= len(row):
-        names = [cell for cell in row if cell]  # but pandas heads its columns 0, 1, 2
-        return field in names and names == [str(number) for number in range(len(names))]
-    return bool(matching(row, field))
-
-
-def _is_data(rows: list[list[str]], at: int) -> bool:
-    """Whether a cell that says "text" is a value, such as a message's type, and no heading."""
-    row, above = rows[at], rows[at - 1] if at else []
-    if len(above) != len(row) or sum(map(bool, above)) < sum(map(bool, row)):
-        return False
-    if len(row) == 1:
-        return at > 1 and any(rows[at - 2])
-    rest = rows[: at - 1] + rows[at + 1 :]  # a header of two rows may repeat the upper one
-    alike = [other for other in rest if len(other) == len(row) and other != row]
-    return any(
-        cell and (not any(map(str.isalpha, cell)) or cell in others)
-        for cell, *others in zip(row, *alike, strict=True)
-    )
-
-
-def _merit(layout: Layout) -> tuple[object, ...]:
-    """Of equals the first wins: the earlier row, and a tab, which suits a lone column of prose."""
-    columns = sum(map(bool, layout.header)) > 1
-    if layout.has_field:
-        return True, columns, layout.fit > 0.5
-    return False, len(layout.header) * (columns and layout.fit > _FITS), layout.fit > 0.5
-
-
-def looks_like_table(head: str, field: str | None) -> bool:
-    """Whether a file without a table's name has a header, and rows to match."""
-    lines = [line[:10_000] for line in _first_lines(head, _MAX_TITLE_ROWS + 1)]
-    if not field and not any(map(_may_be_header, lines)):
-        return False
-    layout = find_layout(head, field)
-    if field and (layout.has_field or (field.isdecimal() and len(layout.header) > 1)):
-        return True
-    if len(layout.header) < 2 or layout.fit <= _FITS or layout.first_row > _MAX_TITLE_ROWS:
-        return False
-    if layout.has_field:
-        return len(lines) > 1 and all(len(h.split()) <= _MAX_HEADING_WORDS for h in layout.header)
-    return _has_headings(layout, lines)
-
-
-def _first_lines(head: str, count: int) -> list[str]:
-    return head.strip().splitlines()[:count]
-
-
-def _may_be_header(line: str) -> bool:
-    return bool(_HEADINGS.fullmatch(line) or ("text" in line.lower() and _TEXT_CELL.search(line)))
-
-
-def _has_headings(layout: Layout, lines: list[str]) -> bool:
-    """Whether the first row is names, unlike the numbers, dates or sentences of some column."""
-    header, columns = layout.header, list(zip(*layout.below, strict=True))
-    if len(layout.below) < 2 or not any(map(_HEADINGS.fullmatch, lines)):
-        return False
-    pairs = list(zip(header, columns, strict=True))
-    if any(name and (name in cells or not any(map(str.isalpha, name))) for name, cells in pairs):
-        return False
-
-    def differs(name: str, cells: tuple[str, ...]) -> bool:
-        numbers = sum(bool(re.fullmatch(r"[-+]?\d[\d\s.,:/TZ+-]*", cell)) for cell in cells)
-        words = sum(len(cell.split()) for cell in cells) / len(cells)
-        length = len(name.split())
-        return numbers > _FITS * len(cells) or (length <= 2 and words > 2 * max(2, length))
-
-    return any(differs(name, cells) for name, cells in pairs)
-
-
-def has_bare_columns(head: str) -> bool:
-    """Whether plain text is tab-separated columns without a header."""
-    lines = _first_lines(head, ROWS_SEARCHED) if "\t" in head else []
-    tabs = {line.strip().count("\t") for line in lines[:-1] if line.strip()}
-    return len(lines) > 3 and len(tabs) == 1 and tabs != {0}
-
-
-def read_table(head: str, rest: Iterator[str], request: Request) -> Iterator[Document]:
+def read_table(head: str, rest: Iterator[str], request: Request) -> Iterator[Batch]:
     """The documents of a CSV or TSV file, given its first chunk and the others."""
-    layout = find_layout(head, request.text_field)
-    rows = parse_rows(split_lines(chain([head], rest)), layout.delimiter)
-    return _documents(rows, layout, request)
+    layout = _layout(head, request.text_fields)
+    blocks = parse_blocks(chain([head], rest), layout.first.delimiter, request.name)
+    return _batches(blocks, layout, request)
 
 
-def read_workbook(stream: Stream, request: Request) -> Iterator[Document]:
+def read_workbook(stream: Stream, request: Request) -> Iterator[Batch]:
     """The documents of every sheet that has the text column."""
     sheets = []
     for title, rows in read_sheets(stream):
-        first = list(islice(rows, 2 * ROWS_SEARCHED))
-        layout = max(_layouts(first, "", request.text_field), key=_merit, default=_NO_TABLE)
+        first = list(islice(rows, SAMPLED_ROWS))
+        sample = [Row(number, cells, "") for number, cells in enumerate(first, 1)]
+        layout = find_layout([sample], partial(_names_text, request.text_fields))
         sheets.append((title, chain(first, rows), layout))
-    named = any(layout.has_field or len(layout.header) > 1 for *_, layout in sheets)
+    has_table = any(layout.named or len(layout.first.cells) > 1 for *_, layout in sheets)
     lacking, found = dict[NoSuchField, int](), False
     for title, rows, layout in sheets:
         sheet = request._replace(name=f"{request.name} (sheet {title!r})")
         try:
-            if named and len(layout.header) == 1 and not layout.has_field:  # a sheet of notes
-                raise no_such_field(sheet.name, layout.header, request.text_field)
-            for text, fields in _documents(enumerate(rows, 1), layout, sheet):
-                found = True
-                yield Document(text, {"sheet": title, **fields})
+            if has_table and len(layout.first.cells) == 1 and not layout.named:  # These are notes.
+                raise no_such_field(sheet.name, layout.first.cells, request.wanted)
+            for batch in _batches(_in_blocks(rows), layout, sheet):
+                if not batch.unread:
+                    found = True
+                    yield batch._replace(fields={"sheet": title})
         except NoSuchField as error:
-            lacking[error] = len(layout.header)
+            lacking[error] = len(layout.first.cells)
+        if found and request.text_field == NO_TEXT:
+            return
     if lacking and not found:
         raise max(lacking, key=lacking.__getitem__)
     for lack in lacking:
         request.notes.note("sheet", f"Skipped a sheet: {lack}")
 
 
-def _documents(
-    rows: Iterable[tuple[int, list[str] | None]], layout: Layout, request: Request
-) -> Iterator[Document]:
-    if not layout.header:
+def _in_blocks(rows: Iterator[list[str]]) -> Iterator[Block]:
+    number = 1
+    while block := list(islice(rows, 1024)):
+        yield list(range(number, number := number + len(block))), block
+
+
+def _layout(head: str, wanted: tuple[str, ...]) -> TableLayout:
+    samples = (sample_rows(head, d) for d in DELIMITERS if d == "\t" or d in head)
+    return find_layout(samples, partial(_names_text, wanted))
+
+
+def _names_text(wanted: tuple[str, ...], cells: list[str]) -> bool:
+    """Whether a row holds the text column's name. A column's number is not a name."""
+    names = [cell for cell in cells if cell]
+    counts_up = names == [str(number) for number in range(len(names))]  # So does pandas' header.
+    return any(
+        matching(cells, field)
+        for field in wanted or (None,)
+        if counts_up or not (field and _column_number(field, len(cells)))
+    )
+
+
+def _column_number(field: str, width: int) -> int:
+    """The column that a field such as "2" stands for, counted from 1, or else 0."""
+    return int(field) if field.isdecimal() and len(field) < 9 and int(field) <= width else 0
+
+
+def _batches(blocks: Iterable[Block], layout: TableLayout, request: Request) -> Iterator[Batch]:
+    if not (header := layout.first.cells):
         return
-    column, has_header = _choose_column(layout, request)
-    name, width, delimiter = request.name, len(layout.header), layout.delimiter
-    spilled = short = 0  # the first line with too many cells, and the first with too few
-    rows = iter(rows)
-    if [row for _, row in islice(rows, layout.first_row) if row is None or any(row)]:
-        request.notes.note("title", f"Skipped what precedes row {layout.first_row + 1} of {name}.")
-    names = [h.strip() if has_header else str(at + 1) for at, h in enumerate(layout.header)]
-    others = [(at, key) for at, key in enumerate(names) if key and at != column]
-    for line, row in islice(rows, has_header, None):
-        if row is None:
-            raise InputError(
-                f"{name}, line {line}: a quoted cell is not closed properly, or the file is "
-                'truncated. Close the cell, and write a quote inside it twice ("").'
+    try:
+        text_at, has_header = _choose_columns(layout, request)
+    except NoSuchField:
+        columns = zip(*layout.even_rows, strict=True)
+        yield from unread_prose(request.name, dict(zip(header, columns, strict=False)))
+        raise
+    if layout.title:
+        skipped = f"Skipped what precedes row {layout.first.line} of {request.name}."
+        request.notes.note("title", skipped)
+    names = [name.strip() if has_header else str(at + 1) for at, name in enumerate(header)]
+    others = _field_names(names, text_at)
+    start = _last_heading(layout).line + 1 if has_header else layout.first.line
+    warned: set[str] = set()
+    for lines, rows in blocks:
+        if lines and lines[0] < start:
+            skip = sum(line < start for line in lines)
+            lines, rows = lines[skip:], rows[skip:]
+        if {*map(len, rows)} != {len(header)} or not all(map(any, rows)) or header in rows:
+            pairs = zip(lines, rows, strict=True)
+            filled = [(n, row) for n, row in pairs if any(map(str.strip, row))]
+            data = [(n, row) for n, row in filled if not (has_header and row == header)]
+            rows = [_evened(*pair, layout, text_at, request, warned) for pair in data]
+        if rows:
+            cells = list(zip(*rows, strict=True))
+            yield Batch(
+                _texts([cells[at] for at in text_at], len(rows)),
+                {name: _fields(cells[at]) for name, at in others.items()},
+                text_fields=tuple(names[at] for at in text_at),
+                decimal_comma=layout.first.delimiter == ";",
             )
-        if len(row) < width and column and not short and any(map(str.strip, row)):
-            short = line
-        if len(row) <= column or not any(row) or (has_header and row == layout.header):
-            continue
-        text = row[column]
-        if len(row) > width and any(map(str.strip, row[width:])):
-            if column < width - 1:
-                raise InputError(
-                    f"{name}, line {line}: there are {len(row)} cells under {width} headings. "
-                    f"Put quotes around cells that hold {delimiter!r}."
-                )
-            text, spilled = delimiter.join(row[column:]), spilled or (line if width > 1 else 0)
-        fields = {key: parse_cell(row[at], delimiter == ";") for at, key in others if at < len(row)}
-        yield Document(encode_document(text, name), fields)
-    if short:
-        request.notes.warn(
-            "few cells",
-            f"{name}, line {short}: there are fewer cells than headings, so text may be lost here "
-            "and below. Put quotes around cells that hold a line end.",
-        )
-    if spilled:
-        request.notes.warn(
-            "extra cells",
-            f"{name}, line {spilled}: there are more cells than headings. Here and below, the "
-            "extra cells were read as part of the text.",
-        )
 
 
-def _choose_column(layout: Layout, request: Request) -> tuple[int, bool]:
-    """The text's column, and whether the first row is a header."""
-    header, (name, field, notes) = layout.header, request
-    if layout.has_field:
-        found = matching(header, field)
-        if len(found) > 1:
-            raise several_fields(name, header, field)
-        return found[0], True
-    if field and field.isdecimal() and 1 <= int(field) <= len(header):
-        return int(field) - 1, False
-    if field is None and len(header) == 1:
+def _choose_columns(layout: TableLayout, request: Request) -> tuple[list[int], bool]:
+    """The text's columns, and whether the first row is a header."""
+    header, name, wanted = layout.first.cells, request.name, request.text_fields
+    if wanted == (NO_TEXT,):
+        return [], True
+    if layout.named:
+        return text_columns(header, wanted, name), True
+    if wanted and all(numbers := [_column_number(field, len(header)) for field in wanted]):
+        return [number - 1 for number in numbers], False
+    if not wanted and len(header) == 1:
         if has_header := len(header[0].split()) == 1:
-            notes.note("field", f"Read the column {header[0]!r} of {name}, as there is no other.")
-        return 0, has_header
-    raise no_such_field(name, header, field, " (by number from 1, if there is no header)")
+            only = f"Read the column {header[0]!r} of {name}, as there is no other."
+            request.notes.note("field", only)
+        return [0], has_header
+    raise no_such_field(name, header, wanted, " (by number from 1, if there is no header)")
+
+
+def _field_names(names: list[str], text_at: list[int]) -> dict[str, int]:
+    """The places of the named columns beside the text. A repeated name is numbered."""
+    places: dict[str, int] = {}
+    for at, name in enumerate(names):
+        if name and at not in text_at:
+            places[f"{name} ({at + 1})" if name in places else name] = at
+    return places
+
+
+def _last_heading(layout: TableLayout) -> Row:
+    """Qualtrics puts two more rows under its header: the questions' wording, and their ids."""
+    last, squeezed = layout.first, lambda cell: cell.replace(" ", "").casefold()
+    for row in layout.below[:2]:
+        pairs = zip(map(squeezed, layout.first.cells), map(squeezed, row.cells), strict=False)
+        repeats = sum(name == cell and any(map(str.isalpha, name)) for name, cell in pairs)
+        if (repeats > 1 and row is layout.below[0]) or row.cells[0].startswith('{"ImportId":'):
+            last = row
+    return last
+
+
+def _evened(
+    line: int,
+    row: list[str],
+    layout: TableLayout,
+    text_at: list[int],
+    request: Request,
+    warned: set[str],
+) -> list[str]:
+    """A row with a cell for each heading."""
+    width, delimiter, where = len(layout.first.cells), layout.first.delimiter, f"line {line}"
+    problem = ""
+    if any(map(str.strip, row[width:])):
+        if width - 1 not in text_at:
+            raise InputError(
+                f"{request.name}, {where}: there are {len(row)} cells under {width} headings. "
+                f"Put quotes around cells that hold {delimiter!r}."
+            )
+        row = [*row[: width - 1], delimiter.join(row[width - 1 :])]
+        problem = (width > 1) * (
+            "there are more cells than headings. Here and below, the extra cells were read as "
+            "part of the text."
+        )
+    elif len(row) < width and any(text_at):
+        problem = (
+            "there are fewer cells than headings, so text may be lost here and below. Put quotes "
+            "around cells that hold a line end."
+        )
+    if problem and problem not in warned:
+        warned.add(problem)
+        request.notes.warn(problem, f"{request.name}, {where}: {problem}")
+    return row[:width] + [""] * (width - len(row))
+
+
+def _texts(columns: list[tuple[str, ...]], n_rows: int) -> Sequence[str]:
+    """Each row's text, in which every column is a paragraph."""
+    texts = [
+        ["" if c == "NA" else c for c in cells] if "NA" in cells else cells for cells in columns
+    ]
+    if len(texts) == 1:
+        return texts[0]
+    return ["\n\n".join(filter(None, cells)) for cells in zip(*texts, strict=True)] or [""] * n_rows
+
+
+def _fields(cells: tuple[str, ...]) -> Sequence[Field]:
+    return as_fields([Unquoted.NA if c == "NA" else c for c in cells] if "NA" in cells else cells)
+
+
+def looks_like_table(head: str, wanted: TextField) -> bool:
+    """Whether a file without a table's name has a header, and rows to match."""
+    lines = [line[:10_000] for line in head.lstrip().splitlines()[:_FIRST_LINES]]
+    if not (fields := as_names(wanted)) and not any(map(_may_be_header, lines)):
+        return False
+    layout = _layout(head, fields)
+    header, rows = layout.first.cells, layout.even_rows
+    unnamed = len(header) > 1 and any(field.isdecimal() or field == NO_TEXT for field in fields)
+    if fields and (layout.named or unnamed):
+        return True
+    if (
+        len(header) < 2
+        or len(rows) < _FITS * len(layout.below)
+        or len(layout.title) >= len(lines) - 1
+    ):
+        return False
+    if layout.named:
+        return all(len(name.split()) <= _MAX_HEADING_WORDS for name in header)
+    return len(rows) > 1 and any(map(_HEADINGS.fullmatch, lines)) and _are_headings(header, rows)
+
+
+def _may_be_header(line: str) -> bool:
+    return bool(_HEADINGS.fullmatch(line) or ("text" in line.lower() and _TEXT_CELL.search(line)))
+
+
+def _are_headings(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the first row is names, unlike the numbers, dates or sentences of some column."""
+    pairs = list(zip(header, zip(*rows, strict=True), strict=True))
+    if any(name and (name in cells or not any(map(str.isalpha, name))) for name, cells in pairs):
+        return False
+
+    def differs(name: str, cells: tuple[str, ...]) -> bool:
+        figures = sum(bool(_FIGURES.fullmatch(cell)) for cell in cells)
+        words = sum(len(cell.split()) for cell in cells) / len(cells)
+        return figures > _FITS * len(cells) or (len(name.split()) <= 2 and words > 4)
+
+    return any(differs(name, cells) for name, cells in pairs)
+
+
+def has_bare_columns(head: str) -> bool:
+    """Whether plain text is tab-separated columns without a header."""
+    lines = head.strip().splitlines()[:50] if "\t" in head else []
+    tabs = {line.strip().count("\t") for line in lines[:-1] if line.strip()}
+    return len(lines) > 3 and len(tabs) == 1 and tabs != {0}

@@ -1,31 +1,37 @@
-"""Choosing the field that holds the text, and giving the others useful types."""
+"""Finding fields by name, choosing those that hold the text, and laying records out by column."""
 
 import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from itertools import chain
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
-from cca_embed.reading.document import Field
+import numpy as np
+
+from cca_embed.reading.document import Batch, Field
 from cca_embed.reading.notes import Notes, listing
 from cca_embed.reading.sniffing import NoText
+from cca_embed.reading.values import Unquoted, is_missing
 from cca_embed.runtime.errors import InputError
 
+TextField = str | Sequence[str] | None
+"""The field that holds the text, or several, of which each file must have at least one."""
+
 DEFAULT_FIELD = "text"
+NO_TEXT = "(no text)"
+"""A ``text_field`` that asks for a table's fields alone, as when it is a sheet of metadata."""
+
 MAX_FIELD_CHARACTERS = 1000
+FIELD_DEPTH = 3
 
 _MAX_LISTED = 20
-_WHOLE = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})")  # 007 and longer numbers are codes
-_REAL = re.compile(
-    r"[-+]?(?:(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]{1,3})?|[0-9][eE][-+][0-9]+)"
-)
-_GROUPED = re.compile(  # thousands; a lone 1,234 or 1.234 could be a fraction as well
-    r"([-+]?[1-9][0-9]{0,2}([,.'\s])[0-9]{3}(?=[,.'\s])(?:\2[0-9]{3}){0,2})(?:(?!\2)[,.]([0-9]+))?"
-)
-_WORDS: dict[str, Field] = {"true": True, "false": False}
-_WORDS |= dict.fromkeys(["", "nan", "n/a", "#n/a", "null"])
+_MOST_GAPS = 8
+_PROSE_WORDS = 3
+_ABOUT_THE_DATA = re.compile(r"codebook|dictionary|meta|readme|variables|schema", re.IGNORECASE)
 
 
 class Request(NamedTuple):
@@ -33,31 +39,88 @@ class Request(NamedTuple):
 
     name: str
     """What messages call the file."""
-    text_field: str | None
+    wanted: TextField
     notes: Notes
+
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        """The fields that the user named as the text, if any."""
+        return as_names(self.wanted)
+
+    @property
+    def text_field(self) -> str | None:
+        """The first of those."""
+        return next(iter(self.text_fields), None)
 
 
 class NoSuchField(NoText):
     """Records without the text field."""
 
 
+def as_names(wanted: TextField) -> tuple[str, ...]:
+    """None, one name or several as a tuple."""
+    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
+        return () if wanted is None else (str(wanted),)
+    return tuple(dict.fromkeys(map(str, wanted)))
+
+
 def matching(fields: Sequence[str], wanted: str | None) -> list[int]:
     """Where the wanted field is. Letter case counts only to tell apart fields named alike."""
-    key = _key(wanted or DEFAULT_FIELD)
-    found = [at for at, field in enumerate(fields) if len(field) < 1000 and _key(field) == key]
+    key = name_key(wanted or DEFAULT_FIELD)
+    found = [at for at, field in enumerate(fields) if len(field) < 1000 and name_key(field) == key]
     return [at for at in found if fields[at] == wanted] or found
 
 
-def _key(field: str) -> str:
-    if not field.isascii():
-        visible = "".join(c for c in field if unicodedata.category(c) != "Cf")
-        field = unicodedata.normalize("NFC", visible)
-    return field.strip().casefold()
+def name_key(name: str) -> str:
+    """A name without what people do not see or mind: letter case, outer spaces, invisible marks."""
+    if not name.isascii():
+        visible = "".join(c for c in name if unicodedata.category(c) != "Cf")
+        name = unicodedata.normalize("NFC", visible)
+    return name.strip().casefold()
 
 
-def no_such_field(name: str, fields: Iterable[str], wanted: str | None, more: str = "") -> NoText:
+def look_up_field(names: Sequence[str], wanted: str) -> str | None:
+    """The field that has this name, or else the only one whose dotted path ends in it."""
+    if found := matching(names, wanted) if wanted else []:
+        return names[found[0]]
+    paths = [name for name in names if name_key(name).endswith(f".{name_key(wanted)}")]
+    if len(paths) > 1:
+        raise InputError(f"The field {wanted!r} is ambiguous. Choose one of: {listing(paths)}.")
+    return paths[0] if paths else None
+
+
+def find_field(names: Iterable[str], wanted: str) -> str:
+    """The field that ``wanted`` means, or an error that lists them all."""
+    names = list(names)
+    if (found := look_up_field(names, wanted)) is not None:
+        return found
+    if not names:
+        raise InputError(
+            f"The documents have no field {wanted!r}, nor any other. Give files, a table or a "
+            "list of dicts."
+        )
+    more = ""
+    if set(names) <= {"file", "folder"}:
+        more = " Add others from a sheet with `metadata`, or from the names with `name_fields`."
+    raise InputError(
+        f"The documents have no field {wanted!r}. Their fields are: {listing(names)}.{more}"
+    )
+
+
+def text_columns(names: Sequence[str], wanted: TextField, subject: str) -> list[int]:
+    """Where the text is among these fields, in the order asked for. It may be nowhere."""
+    places = []
+    for field in as_names(wanted) or (None,):
+        if len(found := matching(names, field)) > 1:
+            raise several_fields(subject, names, field)
+        places += found
+    return list(dict.fromkeys(places))
+
+
+def no_such_field(name: str, fields: Iterable[str], wanted: TextField, more: str = "") -> NoText:
     """The error for records that lack the wanted field."""
-    lack, known = f"has no field {wanted or DEFAULT_FIELD!r}", listing(fields)
+    asked = " or ".join(map(repr, as_names(wanted) or [DEFAULT_FIELD]))
+    lack, known = f"has no field {asked}", listing(fields)
     return NoSuchField(
         f"{name} {lack}. Choose one with `text_field`{more}. Its fields are: {known}."
     ).because(f"it {lack} (`text_field`), only {known}")
@@ -71,31 +134,73 @@ def several_fields(name: str, fields: Iterable[str], wanted: str | None) -> Inpu
     )
 
 
-def parse_cell(cell: str, decimal_comma: bool = False) -> Field:
-    """The value that a table's cell or a tag's attribute spells."""
-    cell = cell.strip()
-    if len(cell) >= 32:
-        return cell[:MAX_FIELD_CHARACTERS]
-    if not cell or cell[0] not in "+-.,0123456789":
-        return _WORDS.get(cell.lower(), cell)
-    if _WHOLE.fullmatch(cell):
-        return int(cell)
-    if grouped := _GROUPED.fullmatch(cell):
-        whole = grouped[1].replace(grouped[2], "")
-        return float(f"{whole}.{grouped[3]}") if grouped[3] else as_field(int(whole))
-    if _REAL.fullmatch(number := cell.replace(",", ".") if decimal_comma else cell):
-        return float(number)
-    return cell
+def unread_prose(name: str, columns: Mapping[str, Sequence[object]]) -> Iterator[Batch]:
+    """Report the prose of a file that lacks the text field, so that it is not lost unnoticed."""
+    lengths = {}
+    for key, values in columns.items():
+        if words := [len(value.split()) for value in values if isinstance(value, str) and value]:
+            lengths[key] = sum(words) / len(words)
+    longest = max(lengths, key=lengths.__getitem__, default="")
+    describes = _ABOUT_THE_DATA.search(PurePosixPath(name).name)
+    if longest and lengths[longest] >= _PROSE_WORDS and not describes:
+        yield Batch([], {}, unread=longest)
+
+
+def by_column(records: Sequence[Mapping[str, Any]]) -> Iterator[tuple[slice, dict[str, Any]]]:
+    """Yield runs of records as columns. Runs are short where keys vary, so the work is linear."""
+    columns = _columns(records, FIELD_DEPTH)
+    if columns is not None:
+        yield slice(0, len(records)), columns
+        return
+    half = len(records) // 2
+    for start, part in ((0, records[:half]), (half, records[half:])):
+        for run, columns in by_column(part):
+            yield slice(start + run.start, start + run.stop), columns
+
+
+def _columns(records: Sequence[Mapping[str, Any]], depth: int) -> dict[str, Any] | None:
+    """The records' values by dotted path, or None if those columns would be nearly empty."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    if len(keys) * len(records) > _MOST_GAPS * (sum(map(len, records)) + len(records)):
+        return None
+    columns = {}
+    for key in keys:
+        values = [record.get(key) for record in records]
+        if depth and dict in set(map(type, values)):
+            inner = _columns([v if type(v) is dict else {} for v in values], depth - 1)
+            if inner is None:
+                return None
+            columns |= {f"{key}.{name}": column for name, column in inner.items()}
+            if all(value is None or type(value) is dict for value in values):
+                continue
+        columns[str(key)] = as_fields(values)
+    return columns
+
+
+def as_fields(values: Sequence[Any]) -> Sequence[Field]:
+    """A column of any values as fields. Most need no change."""
+    types = set(map(type, values)) - {type(None)}
+    if types == {str} and max(map(len, filter(None, values)), default=0) <= MAX_FIELD_CHARACTERS:
+        return values
+    if types <= {int} or types == {bool}:
+        return values
+    return [as_field(value) for value in values]
 
 
 def as_field(value: object) -> Field:
     """A value of a typed format. A short list of names is joined, and other lists are dropped."""
     if isinstance(value, str):
-        return value[:MAX_FIELD_CHARACTERS]
-    if isinstance(value, int):
-        return value if abs(value) < 2**63 else str(value)
-    if isinstance(value, float | Decimal):
+        return str(value[:MAX_FIELD_CHARACTERS])
+    if isinstance(value, float):
         return None if math.isnan(value) else float(value)
+    if isinstance(value, int | Unquoted):
+        return str(value) if isinstance(value, bool) else value
+    if is_missing(value):
+        return None
+    if isinstance(value, np.generic):
+        return as_field(value.item())
+    if isinstance(value, Decimal):
+        return str(value.normalize() if value % 1 else int(value)) if value.is_finite() else None
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, list) and len(value) <= _MAX_LISTED and set(map(type, value)) == {str}:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
 
-from cca_embed.reading.document import Document
-from cca_embed.reading.fields import Request, matching, no_such_field
+from cca_embed.reading.document import Batch
+from cca_embed.reading.fields import Request, matching
 from cca_embed.reading.records import read_records
 from cca_embed.reading.streams import Stream, reading_errors
 
@@ -14,17 +14,12 @@ if TYPE_CHECKING:
 _BATCH_BYTES = 2**22
 _BATCH_ROWS = 2048
 _PARQUET_MAGIC = (b"PAR1\x15", b"PAR1\x19")
-_ARROW_FILE, _ARROW_STREAM = b"ARROW1\0\0", b"\xff\xff\xff\xff"
+_ARROW_FILE = b"ARROW1\0\0"
 
 
 def is_parquet(head: bytes) -> bool:
     """Whether a file starts as Parquet does."""
     return head.startswith(_PARQUET_MAGIC)
-
-
-def is_arrow(head: bytes, name: str) -> bool:
-    """Whether this is Feather, or the stream that Hugging Face's ``save_to_disk`` writes."""
-    return head.startswith(_ARROW_FILE) or (head.startswith(_ARROW_STREAM) and ".arrow" in name)
 
 
 def row_group_sizes(file: IO[bytes], name: str) -> list[int]:
@@ -36,7 +31,7 @@ def row_group_sizes(file: IO[bytes], name: str) -> list[int]:
         return [about.row_group(at).total_byte_size for at in range(about.num_row_groups)]
 
 
-def read_parquet(stream: Stream, row_groups: range | None, request: Request) -> Iterator[Document]:
+def read_parquet(stream: Stream, row_groups: range | None, request: Request) -> Iterator[Batch]:
     """A document for each row, of some row groups or of all."""
     from pyarrow.parquet import ParquetFile
 
@@ -46,18 +41,18 @@ def read_parquet(stream: Stream, row_groups: range | None, request: Request) -> 
         )
         columns = _columns(table.schema_arrow, request)
 
-        def rows() -> Iterator[dict]:
+        def rows() -> Iterator[list[dict]]:
             for at in row_groups or range(table.num_row_groups):
                 group = table.metadata.row_group(at)
                 size = _BATCH_BYTES * group.num_rows // max(1, group.total_byte_size)
                 size = min(max(1, size), _BATCH_ROWS)
                 for batch in table.iter_batches(size, [at], columns, use_threads=False):
-                    yield from batch.to_pylist()
+                    yield batch.to_pylist()
 
         yield from read_records(rows(), request)
 
 
-def read_arrow(stream: Stream, request: Request) -> Iterator[Document]:
+def read_arrow(stream: Stream, request: Request) -> Iterator[Batch]:
     """A document for each row."""
     from pyarrow import ipc
 
@@ -68,17 +63,20 @@ def read_arrow(stream: Stream, request: Request) -> Iterator[Document]:
         else:
             table = batches = ipc.open_stream(file)
         columns = _columns(table.schema, request)
-        rows = (row for batch in batches for row in batch.select(columns).to_pylist())
+        rows = (
+            batch.select(columns).slice(start, _BATCH_ROWS).to_pylist()
+            for batch in batches
+            for start in range(0, len(batch), _BATCH_ROWS)
+        )
         yield from read_records(rows, request)
 
 
 def _columns(schema: "pa.Schema", request: Request) -> list[str]:
     """The text's column and those that can be fields: no images, sound or lists of numbers."""
-    names, wanted = schema.names, request.text_field
-    text = matching(names, wanted) or matching(names, wanted and wanted.partition(".")[0])
-    if not text and len(names) > 1:
-        raise no_such_field(request.name, names, wanted)
-    return [c.name for at, c in enumerate(schema) if at in (text or [0]) or _is_light(c.type)]
+    names, wanted = schema.names, request.text_fields
+    outer = [*wanted, *(field.partition(".")[0] for field in wanted)] or [None]
+    text = [at for field in outer for at in matching(names, field)] if len(names) > 1 else [0]
+    return [c.name for at, c in enumerate(schema) if at in text or _is_light(c.type)]
 
 
 def _is_light(kind: "pa.DataType") -> bool:

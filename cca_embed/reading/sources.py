@@ -1,15 +1,13 @@
 """Whatever a caller passes as a corpus, as one stream of chunks and a table of fields."""
 
 import os
-import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias, cast
-
-import numpy as np
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from cca_embed.reading.chunks import (
     CHUNK_BYTES,
@@ -18,12 +16,26 @@ from cca_embed.reading.chunks import (
     coalesce,
     encode_document,
 )
-from cca_embed.reading.conditions import Condition, Selection
-from cca_embed.reading.document import Field
-from cca_embed.reading.field_store import FieldStore, FieldWriter, Record
-from cca_embed.reading.fields import as_field, matching, no_such_field, several_fields
+from cca_embed.reading.conditions import Condition
+from cca_embed.reading.document import Batch, Document, Item, columns_of
+from cca_embed.reading.field_store import FieldStore, FieldWriter, FrameFields
+from cca_embed.reading.field_types import FieldType
+from cca_embed.reading.fields import (
+    TextField,
+    as_fields,
+    by_column,
+    find_field,
+    matching,
+    no_such_field,
+    text_columns,
+)
 from cca_embed.reading.files import Part, find_files, is_url
 from cca_embed.reading.formats import read_documents
+from cca_embed.reading.metadata import Join, Sheet
+from cca_embed.reading.naming import name_parts
+from cca_embed.reading.notes import Notes, silenced
+from cca_embed.reading.selection import Selection, StreamFilter
+from cca_embed.reading.sheets import Metadata, load_sheet, sheets_among
 from cca_embed.reading.values import is_missing
 from cca_embed.runtime.errors import InputError, InputWarning
 
@@ -37,7 +49,7 @@ Source: TypeAlias = (
     | Iterable[os.PathLike[str] | Part]
     | Iterable[str | None]
     | Iterable[Iterable[str] | None]
-    | Iterable[Record]
+    | Iterable[Mapping[str, object]]
 )
 """A path, paths, documents, token lists or records. A DataFrame counts as the last."""
 
@@ -45,7 +57,9 @@ _KINDS = (
     "Give a path, a DataFrame, or a list of documents (str), of token lists or of pathlib.Path."
 )
 _TOKENS_AT_ONCE = CHUNK_BYTES // 8
-_COLOURS = re.compile(rb"\x1b\[[\d;]*[mK]")  # a terminal's, which would stick to the next word
+_RECORDS_AT_ONCE = 256
+
+Items = Iterable[Item]
 
 
 @dataclass(frozen=True)
@@ -53,10 +67,14 @@ class Reading:
     """How to read a source."""
 
     encoding: str | None = None
-    text_field: str | None = None
+    text_field: TextField = None
     conditions: tuple[Condition, ...] = ()
     keep_tokens: bool = False
     """Whether token lists are taken exactly as they are."""
+    metadata: Metadata = None
+    name_fields: str | None = None
+    sheets: tuple[Sheet, ...] | None = None
+    """The sheets to join, once :func:`find_sheets` has loaded them."""
 
 
 @dataclass
@@ -67,7 +85,7 @@ class Text:
     selection: Selection
     chunks: Iterable[bytes] = ()
     """With ``DOCUMENT_END`` after each document."""
-    fields: "FieldStore | pd.DataFrame" = field(default_factory=FieldStore)
+    fields: FieldStore | FrameFields = field(default_factory=FieldStore)
     verbatim: bool = False
     """Whether ``PIECE_END`` delimits the tokens, not white space."""
     n_missing: int = 0
@@ -75,13 +93,21 @@ class Text:
     reopen: "Callable[[], Text] | None" = None
     """Starts again, where the source allows it."""
 
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        """The columns that have been read as the text."""
+        return tuple(self.selection.text_fields)
+
 
 def open_source(source: Source, reading: Reading) -> Text:
     """Tell what kind of corpus ``source`` is, from its type and its first item."""
     if isinstance(source, str | os.PathLike | Part):
         return _open_files([source], reading)
-    if hasattr(source, "columns") and hasattr(source, "to_pandas"):  # Arrow's and Polars' tables
-        source = source.to_pandas()
+    if hasattr(source, "columns") and hasattr(source, "to_pandas"):
+        import pyarrow
+
+        # This is a table of Arrow's or Polars'. As floats, its long ids would run together.
+        source = pyarrow.table(source).to_pandas(integer_object_nulls=True)
     if hasattr(source, "iloc"):
         text = _open_table(cast("pd.DataFrame | pd.Series", source), reading)
     elif isinstance(source, bytes | bytearray | Mapping) or not isinstance(source, Iterable):
@@ -91,6 +117,24 @@ def open_source(source: Source, reading: Reading) -> Text:
     if text.reopen is None and (isinstance(source, list | tuple) or hasattr(source, "iloc")):
         text.reopen = partial(open_source, source, reading)
     return text
+
+
+def find_sheets(parts: Sequence[Part], reading: Reading) -> tuple[list[Part], Reading]:
+    """The files without the sheets that describe them, and a ``reading`` that has those loaded.
+
+    It is called once for a whole corpus, before its parts are dealt to workers.
+    """
+    if reading.sheets is not None:
+        return list(parts), reading
+    if reading.metadata is None:
+        found = sheets_among(parts, reading.encoding, reading.text_field)
+        sheets, texts = tuple(found.values()), [part for part in parts if part not in found]
+    else:
+        own = reading.metadata if isinstance(reading.metadata, str | os.PathLike) else ""
+        texts = [p for p in parts if os.path.realpath(p.name) != os.path.realpath(own)] or [*parts]
+        files = [part.file for part in name_parts(texts, Notes())]
+        sheets = (load_sheet(reading.metadata, files, reading.encoding),)
+    return texts, replace(reading, metadata=None, sheets=sheets)
 
 
 def _open_files(names: Iterable[object], reading: Reading) -> Text:
@@ -103,55 +147,107 @@ def _open_files(names: Iterable[object], reading: Reading) -> Text:
         labels.append(name.name if isinstance(name, Part) else os.fspath(name))
     first = "standard input" if labels[0] == "-" else labels[0]
     label = first if len(labels) == 1 else f"{first} and the other files"
+    parts, reading = find_sheets(parts, reading)
     text = Text(label, Selection(reading.conditions))
-    text.chunks = map(_without_colours, coalesce(_files(parts, reading, text)))
-    if all(part.size is not None or is_url(part.name) for part in parts):  # none is a pipe
-        text.reopen = partial(_open_files, parts, reading)
+    read = partial(read_documents, parts, reading.encoding, reading.text_field)
+    repeatable = all(part.size is not None or is_url(part.name) for part in parts)  # No pipe is.
+    text.chunks = coalesce(_encoded(_kept(read, repeatable, reading, text)))
+    text.reopen = partial(_open_files, parts, reading) if repeatable else None
     return text
 
 
-def _files(parts: list[Part], reading: Reading, text: Text) -> Iterator[bytes]:
-    writer, wanted = FieldWriter(cast(FieldStore, text.fields)), text.selection.record_test()
-    for chunks, fields in read_documents(parts, reading.encoding, reading.text_field):
-        if reading.conditions and not wanted(fields):
-            continue
-        writer.add(fields)
-        yield from chunks
-        yield DOCUMENT_END
+def _kept(read: Callable[[], Items], repeatable: bool, reading: Reading, text: Text) -> Items:
+    """Join the fields from outside, apply the conditions, and store the fields of what is kept."""
+    selection, store = text.selection, cast(FieldStore, text.fields)
+    sheets, writer = reading.sheets or (), FieldWriter(store)
+
+    def look_ahead(name: str) -> Iterator[tuple[object, int]]:
+        with silenced():
+            for columns in map(columns_of, map(Join(sheets, reading.name_fields, {}), read())):
+                for at in matching(names := list(columns), name)[:1]:
+                    yield from Counter(columns[names[at]]).items()
+
+    for sheet in (sheet for sheet in sheets if sheet.decimal_comma):
+        store.usual |= dict.fromkeys(sheet.columns, FieldType(decimal_comma=True))
+    chooser = StreamFilter(selection, look_ahead if repeatable else None, store.usual)
+    for item in map(Join(sheets, reading.name_fields, selection.joins), read()):
+        if isinstance(item, Batch):
+            selection.text_fields |= dict.fromkeys(item.text_fields)
+            if item.unread:
+                selection.unread[str(item.fields["file"])] = item.unread
+                continue
+            if item.decimal_comma:
+                store.usual |= dict.fromkeys(item.columns, FieldType(decimal_comma=True))
+        if reading.conditions:
+            first, size = selection.n_seen, len(item.texts) if isinstance(item, Batch) else 1
+            if not (rows := chooser.keep(columns_of(item), size)):
+                continue
+            store.input_numbers.extend(first + row for row in rows)
+            item = item.take(rows) if isinstance(item, Batch) and len(rows) < size else item
+        writer.add(item)
+        yield item
     writer.flush()
+    store.usual |= chooser.types
 
 
-def _without_colours(chunk: bytes) -> bytes:
-    return _COLOURS.sub(b"", chunk) if 0x1B in chunk else chunk
+def _encoded(items: Items) -> Iterator[bytes]:
+    end = b"\n" + DOCUMENT_END
+    for item in items:
+        if isinstance(item, Batch) and sum(map(len, item.texts)) < CHUNK_BYTES:
+            yield end.join([text.encode("utf-8", "surrogatepass") for text in item.texts]) + end
+            continue
+        texts = [item.text] if isinstance(item, Document) else item.texts
+        for text in texts:
+            yield from encode_document(text, "A document") if isinstance(text, str) else text
+            yield DOCUMENT_END
+
+
+def _without_files(reading: Reading) -> Reading:
+    """The ``reading`` for documents that come from no file."""
+    if reading.name_fields is not None:
+        raise InputError("`name_fields` reads files' names, but no files were given. Leave it out.")
+    return find_sheets([], reading)[1]
 
 
 def _open_table(table: "pd.DataFrame | pd.Series", reading: Reading) -> Text:
     """The caller's own columns serve as the fields. A named index is one of them."""
+    selection = Selection(reading.conditions)
     if table.ndim == 1:
-        items, fields = table, table.to_frame().iloc[:, :0]
+        items, fields = table.tolist(), table.to_frame().iloc[:, :0]
     else:
         names = [str(name) for name in table.columns]
-        at = _text_column(names, reading.text_field, "The table")
-        items, fields = table.iloc[:, at], table.set_axis(names, axis=1).drop(columns=names[at])
+        places = _text_columns(names, reading.text_field, "The table")
+        selection.text_fields = dict.fromkeys(names[at] for at in places)
+        items = _joined_texts([table.iloc[:, at].tolist() for at in places])
+        fields = table.set_axis(names, axis=1).drop(columns=[*selection.text_fields])
         fields = fields.loc[:, ~fields.columns.duplicated()]
-    if len(items) and isinstance(items.iloc[0], os.PathLike | Mapping):
+    if items and isinstance(items[0], os.PathLike | Mapping):
         return _open_items(items, reading)
     named = [name for name in fields.index.names if isinstance(name, str) and name not in fields]
     fields = (fields.reset_index(named) if named else fields).reset_index(drop=True)
-    selection = Selection(reading.conditions)
+    for sheet in _without_files(reading).sheets or ():
+        columns = {name: as_fields(values.tolist()) for name, values in fields.items()}
+        more = Join([sheet], None, selection.joins).columns_by_id(sheet, columns, len(items))
+        fields = fields.join(type(fields)(more, dtype=object))
+    store = FrameFields(fields)
     if reading.conditions:
-        rows = selection.rows(fields)
-        items, fields = items.iloc[rows], fields.iloc[rows]
-    text = Text("the documents", selection, fields=fields)
-    return _fill(text, iter(items), reading)
+        rows = selection.rows(lambda name: store.column(find_field(fields, name)), len(items))
+        items, store = [items[row] for row in rows], replace(store, rows=rows)
+    return _fill(Text("the documents", selection, fields=store), iter(items), reading)
 
 
-def _text_column(names: Sequence[str], wanted: str | None, subject: str) -> int:
-    wanted = None if wanted is None else str(wanted)
-    found = matching(names, wanted)
-    if len(found) != 1:
-        raise (several_fields if found else no_such_field)(subject, names, wanted)
-    return found[0]
+def _text_columns(names: Sequence[str], wanted: TextField, subject: str) -> list[int]:
+    if not (places := text_columns(names, wanted, subject)):
+        raise no_such_field(subject, names, wanted)
+    return places
+
+
+def _joined_texts(columns: list[list[Any]]) -> list[Any]:
+    """The text of each record, in which each of several fields is a paragraph."""
+    if len(columns) == 1:
+        return columns[0]
+    rows = zip(*columns, strict=True)
+    return ["\n\n".join(str(cell) for cell in row if not is_missing(cell)) or None for row in rows]
 
 
 def _open_items(source: Iterable[object], reading: Reading) -> Text:
@@ -160,10 +256,16 @@ def _open_items(source: Iterable[object], reading: Reading) -> Text:
     first, items = _peek(rest)
     if isinstance(first, os.PathLike | Part):
         return _open_files(items, reading)
+    reading = _without_files(reading)
     if isinstance(first, Mapping):
-        return _fill(text, _records(items, reading, text), reading)
+        repeatable = isinstance(source, list | tuple)
+        read = partial(_records, source if repeatable else items, reading.text_field)
+        batches = cast(Iterable[Batch], _kept(read, repeatable, reading, text))
+        return _fill(text, chain.from_iterable(batch.texts for batch in batches), reading)
     if first is None:
         text.name = f"the input{used}"
+    elif reading.sheets:
+        raise InputError("`metadata` is joined to files or records, and these are bare texts.")
     elif reading.conditions:
         Selection(reading.conditions, n_seen=1).check()  # there are no fields
     elif isinstance(source, list | tuple) and all(map(_names_a_file, source[:10])):
@@ -190,30 +292,22 @@ def _names_a_file(item: object) -> bool:
     return isinstance(item, str) and "." in item and os.path.isfile(item)  # noqa: PTH113
 
 
-def _records(items: Iterable[object], reading: Reading, text: Text) -> Iterator[object]:
-    """The texts of the dicts that meet the conditions. Their other values go to the fields."""
-    writer, wanted = FieldWriter(cast(FieldStore, text.fields)), text.selection.record_test()
-    key: object = None
-    for number, item in enumerate(items):
-        if not isinstance(item, Mapping) and not is_missing(item):
-            raise _misfit(number, item, "a dict")
-        record = item if isinstance(item, Mapping) else {}
-        if key is None and record:
-            key = list(record)[_text_column([*map(str, record)], reading.text_field, "The record")]
-        fields = {str(name): _scalar(value) for name, value in record.items() if name != key}
-        if not reading.conditions or wanted(fields):
-            writer.add(fields)
-            yield record.get(key)
-    writer.flush()
-
-
-def _scalar(value: object) -> Field:
-    """A dict's value as a file's would be kept."""
-    return (
-        None
-        if is_missing(value)
-        else as_field(value.item() if isinstance(value, np.generic) else value)
-    )
+def _records(items: Iterable[object], wanted: TextField) -> Iterator[Batch]:
+    """A caller's dicts in batches. The first that is not empty shows which keys hold the text."""
+    numbered, keys, size = enumerate(items), list[Any](), 8
+    while block := list(islice(numbered, size)):
+        for number, item in block:
+            if not isinstance(item, Mapping) and not is_missing(item):
+                raise _misfit(number, item, "a dict")
+        records = [item if isinstance(item, Mapping) else {} for _, item in block]
+        if not keys and (own := list(next(filter(None, records), ()))):
+            keys = [own[at] for at in _text_columns([*map(str, own)], wanted, "The record")]
+        texts = _joined_texts([[record.get(key) for record in records] for key in keys or [None]])
+        others = [{k: v for k, v in record.items() if k not in keys} for record in records]
+        for run, columns in by_column(others):
+            yield Batch(texts[run], columns, text_fields=tuple(map(str, keys)))
+        length = sum(len(text) for text in texts if isinstance(text, str | list))
+        size = min(1 + size * CHUNK_BYTES // (8 * length + 1), 2 * size, _RECORDS_AT_ONCE)
 
 
 def _fill(text: Text, items: Iterator[object], reading: Reading) -> Text:

@@ -1,6 +1,7 @@
-"""What a field's value stands for: a number, a date or nothing, however it was saved."""
+"""Single values of fields: which are missing, and which numbers they spell."""
 
 import datetime
+import enum
 import math
 import re
 import unicodedata
@@ -8,19 +9,27 @@ from decimal import Decimal
 from numbers import Integral, Real
 
 Number = int | float
-Date = tuple[int, ...]
-"""Year, month, day, hour, minute and second, as far as they are known. Time zones are ignored."""
 
-_INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-_YEAR_FIRST = re.compile(
-    r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?[\w .:+-]*)?)?"
+MISSING_WORDS = frozenset(["", "NaN", "nan", "NaT", "N/A", "n/a", "#N/A", "NULL", "null", "<NA>"])
+
+_PLAIN = re.compile(
+    r"[-+]?(?:[0-9]{1,100}|([0-9]{0,99}\.[0-9]*|[0-9](?=.[-+]))([eE][-+]?\d{1,3})?)"
 )
-_YEAR_LAST = re.compile(r"\d\d?[-/.] ?\d\d?[-/.] ?(\d{4})(?:,? .*)?")
-_MONTH_NAME = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
-_YEAR = re.compile(r"(?<![\d+])\d{4}\b")
-_LONGEST_VALUE = 100
-_FIRST_DAY = datetime.datetime(1, 1, 1)
+_COMMA = re.compile(r"[-+]?[0-9]{0,99},[0-9]+(?:[eE][-+]?[0-9]{1,3})?")
+_GROUPED = re.compile(
+    r"([-+]?[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(?:\2[0-9]{3}){0,5})(?:(?!\2)[,.]([0-9]+))?"
+)
+_EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[,.][0-9]{3}")
+_UNIT = re.compile(r"(?:^|(?<=^-))[$€£]\s?|\s?[%€]$")
+
+
+class Unquoted(enum.Enum):
+    """A table's cell that says NA without quotes. It is R's missing value, or else Namibia."""
+
+    NA = "NA"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 def is_missing(value: object) -> bool:
@@ -31,23 +40,29 @@ def is_missing(value: object) -> bool:
 
 
 def as_text(value: object) -> str:
-    """The value as it would be typed. A missing one is empty."""
+    """The value as it would be typed. A missing one is empty, however it was spelled."""
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip())
+        text = unicodedata.normalize("NFC", value.strip())
+        return "" if text in MISSING_WORDS else text
+    if is_missing(value):
+        return ""
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if is_missing(value) else str(value)
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def as_number(value: object) -> Number | None:
-    """The finite number that ``value`` is or spells. A whole one is an ``int``."""
+def as_number(value: object, decimal_comma: bool | None = None) -> Number | None:
+    """The finite number that ``value`` is or spells. A whole one is an ``int``.
+
+    ``decimal_comma`` settles what 1,234 and 1.234 mean. Without it, the first gives ``None``.
+
+    Examples
+    --------
+    >>> as_number("2,5"), as_number("1,234.5"), as_number("1,234"), as_number("1,234", False)
+    (2.5, 1234.5, None, 1234)
+    """
     if isinstance(value, str):
-        text = value.strip().replace("\N{MINUS SIGN}", "-")
-        if _INTEGER.fullmatch(text):
-            return int(text)
-        value = float(text) if len(text) <= _LONGEST_VALUE and _DECIMAL.fullmatch(text) else None
+        value = _parse(_bare(value), decimal_comma)
     if isinstance(value, int | Integral):
         return None if isinstance(value, bool) else int(value)
     if isinstance(value, float | Real | Decimal) and math.isfinite(number := float(value)):
@@ -55,21 +70,32 @@ def as_number(value: object) -> Number | None:
     return None
 
 
-def as_date(value: object) -> Date | None:
-    """The date that ``value`` is or spells. Of 01/02/2020 only the year is known."""
-    if not isinstance(value, str | datetime.date) or len(text := as_text(value)) > _LONGEST_VALUE:
-        return None
-    if found := _YEAR_FIRST.fullmatch(text):
-        date = tuple(int(part) for part in found.groups() if part)
-        if 1 <= date[1] <= 12:
-            return date
-    if found := _YEAR_LAST.fullmatch(text):
-        return (int(found[1]),)
-    if not (_MONTH_NAME.search(text) and _YEAR.search(text)):
-        return None
-    from dateutil import parser
+def _bare(text: str) -> str:
+    """A number without the sign of a currency or of per cent."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    return text if text[:1].isdigit() and text[-1].isdigit() else _UNIT.sub("", text)
 
-    try:
-        return parser.parse(text, default=_FIRST_DAY, ignoretz=True).timetuple()[:6]
-    except (ValueError, OverflowError):
-        return None
+
+def _parse(text: str, decimal_comma: bool | None) -> Number | None:
+    if _EITHER.fullmatch(text):
+        if ("," in text) == bool(decimal_comma):
+            return float(text.replace(",", "."))
+        return None if decimal_comma is None else int(text[:-4] + text[-3:])
+    if (plain := _PLAIN.fullmatch(text)) and plain[1] != ".":
+        return float(text) if plain[1] else int(text)
+    if _COMMA.fullmatch(text):
+        return float(text.replace(",", "."))
+    if grouped := _GROUPED.fullmatch(text):
+        whole = grouped[1].replace(grouped[2], "")
+        return float(f"{whole}.{grouped[3]}") if grouped[3] else int(whole)
+    return None
+
+
+def decimal_mark(text: str) -> str:
+    """The decimal mark that a number shows its writer to use: ",", ".", "?" for 1,234, or ""."""
+    if "," not in text and "." not in text:
+        return ""
+    if _EITHER.fullmatch(_bare(text)):
+        return "?"
+    last = "," if text.rfind(",") > text.rfind(".") else "."
+    return last if text.count(last) == 1 else ",.".replace(last, "")

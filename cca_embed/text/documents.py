@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cca_embed.reading.conditions import find_field
-from cca_embed.reading.field_store import FieldStore
+from cca_embed.reading.column import Column
+from cca_embed.reading.field_store import FieldStore, FrameFields
+from cca_embed.reading.fields import find_field
 from cca_embed.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Documents:
     """Bounds of documents. The fields stay as they were read, and are shared by every subset."""
 
     starts: np.ndarray
-    table: "FieldStore | pd.DataFrame" = field(default_factory=FieldStore)
+    table: FieldStore | FrameFields = field(default_factory=FieldStore)
     reopen: "Callable[[], Text] | None" = None
     rows: np.ndarray | None = None
     """Each document's number as read, unless that is simply its position."""
@@ -35,16 +36,32 @@ class Documents:
         """Each document's number as read."""
         return np.arange(len(self)) if self.rows is None else self.rows
 
+    @property
+    def input_numbers(self) -> np.ndarray:
+        """Each document's number in the input, counting those that a condition left out."""
+        numbers = np.asarray(self.table.input_numbers)
+        return numbers[self.origins] if len(numbers) else self.origins
+
+    def field_names(self, share: float = 0.0) -> list[str]:
+        """The fields that at least this share of the documents as read have."""
+        least = share * self.table.n_documents
+        return [name for name, count in self.table.counts.items() if count >= least]
+
+    def column(self, name: str) -> Column:
+        """One field, loaded without the others. Its type is that of the whole corpus."""
+        column = self.table.column(find_field(self.table.counts, str(name)))
+        return column if self.rows is None else column.take(self.rows)
+
     def fields(self, wanted: list[str] | None = None) -> "pd.DataFrame":
-        """These fields, or all, with a row for each document."""
+        """Every field, with a row for each document."""
         import pandas as pd
 
-        names = list(self.table.columns)
         if wanted is not None:
-            names = list(dict.fromkeys(find_field(names, str(name)) for name in wanted))
-        if not names:
-            return pd.DataFrame(index=pd.RangeIndex(len(self)))
-        return self.table[names].iloc[self.origins].reset_index(drop=True)
+            return pd.DataFrame({name: _series(self.column(name)) for name in wanted})
+        if isinstance(self.table, FrameFields):
+            return self.table.whole.iloc[self.input_numbers].reset_index(drop=True)
+        columns = {name: _series(self.column(name)) for name in self.field_names()}
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
 
     def positions(self, indices: ArrayLike) -> np.ndarray:
         """Numbers of documents, from numbers that may be negative or from a mask."""
@@ -78,3 +95,13 @@ class Documents:
         within = np.searchsorted(self.starts, added, "right")
         parents = np.insert(np.arange(len(self)), within, within - 1)
         return self.derived(np.insert(self.starts, within, added), parents)
+
+
+def _series(column: Column) -> "pd.Series":
+    """A column for pandas. Whole numbers that floats would round stay exact beside missing ones."""
+    import pandas as pd
+
+    values = column.parsed if column.kind == "truth" else column.values
+    long = any(isinstance(value, int) and abs(value) > 2**53 for value in values)
+    cells = np.array([*values, None], object)[column.codes].tolist()
+    return pd.Series(cells, dtype=object if long else None)
