@@ -61,8 +61,7 @@ def speeches(name: str) -> "pd.DataFrame":
     name : {"sotu", "un"}
         The 233 State of the Union addresses from 1790 to 2021, with ``year``, ``name`` and
         ``party``. Or 3,719 statements in the UN's General Debate, with ``country`` and ``year``:
-        all from every third year between 1947 and 2022, and all of ``USA`` and ``RUS``. Many of
-        those are wrapped, so read them with ``unit="document"``.
+        all from every third year between 1947 and 2022, and all of ``USA`` and ``RUS``.
 
     Raises
     ------

@@ -3,14 +3,15 @@
 import hashlib
 import json
 import lzma
-import os
 import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from cca_embed.datasets.downloads import MissingData, is_offline
+import pooch
+
+from cca_embed.datasets.downloads import MissingData, is_offline, local_copies
 from cca_embed.runtime.errors import log
 from cca_embed.runtime.files import atomic_write
 
@@ -45,7 +46,7 @@ def records_digest(records: Iterable[Record]) -> str:
 
 
 def load_records(collection: Collection) -> list[Record]:
-    """A collection's records, with their digest verified.
+    """Return a collection's records, with their digest verified.
 
     Its file is looked for under the folder in ``CCA_EMBED_DATA`` and then in the user's cache.
     Failing that, the repository is downloaded and the file is made.
@@ -55,12 +56,8 @@ def load_records(collection: Collection) -> list[Record]:
     MissingData
         If there is no sound copy. The message says how to get one.
     """
-    import pooch
-
-    cached = Path(pooch.os_cache("cca-embed")) / collection.file
-    folder = os.environ.get("CCA_EMBED_DATA")
-    local = sorted(Path(folder).expanduser().rglob(collection.file)) if folder else []
-    for path in filter(Path.is_file, [*local, cached]):
+    *_, cached = copies = local_copies(collection.file)
+    for path in filter(Path.is_file, copies):
         if (records := _read(path)) and records_digest(records) == collection.sha256:
             return records
         log.info("Ignoring %s: its records are not those of %s.", path, collection.repository)
@@ -81,8 +78,6 @@ def _read(path: Path) -> list[Record]:
 
 
 def _download(collection: Collection) -> list[Record]:
-    import pooch
-
     url = ARCHIVE.format(repository=collection.repository, commit=collection.commit)
     cause = "downloads are switched off"
     if not is_offline():

@@ -59,7 +59,7 @@ def study_corpus() -> list[str]:
 
 
 def fingerprint(lines: Iterable[str]) -> str:
-    """The SHA-256 of the lines, joined by newlines, in UTF-8."""
+    """Return the SHA-256 of the lines, joined by newlines, in UTF-8."""
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

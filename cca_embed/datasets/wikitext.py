@@ -22,14 +22,14 @@ _SHORTEST = 5
 
 
 def articles(xml: bytes) -> Iterator[str]:
-    """The markup of each article, without redirects and project pages."""
+    """Yield the markup of each article, without redirects and project pages."""
     for page in ElementTree.fromstring(xml).iterfind("{*}page"):
         if page.findtext("{*}ns") == "0" and page.find("{*}redirect") is None:
             yield page.findtext("{*}revision/{*}text", "")
 
 
 def paragraphs(markup: str) -> Iterator[str]:
-    """An article's paragraphs and list items of five words or more, as plain text."""
+    """Yield an article's paragraphs and list items of five words or more, as plain text."""
     text = _HIDDEN.sub("", _BACK_MATTER.split(markup, 1)[0])
     for pattern, replacement in ((_TEMPLATE, lambda match: ""), (_LINK, _label)):
         found = 1
