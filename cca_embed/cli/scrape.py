@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cca_embed.cli.console import show, typed
+from cca_embed.cli.guard import Force
 from cca_embed.runtime.errors import InputError
 
 
@@ -47,13 +48,15 @@ def scrape(
     retries: Annotated[
         int, typer.Option(metavar="N", help="Further tries after a time-out, 429 or server error.")
     ] = 2,
+    force: Force = False,
     verbose: Annotated[
         bool, typer.Option("--verbose", help="List every address and what became of it.")
     ] = False,
 ) -> None:
     """Collect the articles of a news site or blog.
 
-    Obeys robots.txt and stays on the site. Run it again to add only what is new.
+    Obeys robots.txt and stays on the site. Run it again to add only what is new. The exit status
+    is 0 even if some pages failed, and 1 if no article was found.
     """
     from cca_embed.scrape import scrape as crawl
 
@@ -68,6 +71,7 @@ def scrape(
         delay=delay,
         timeout=timeout,
         retries=retries,
+        force=force,
     )
     for page in report.pages if verbose else ():
         show(f"{page.status:<8}{page.url}  {page.reason}".rstrip())

@@ -28,7 +28,7 @@ _FIXES = {
 
 
 def explain_start(url: str, error: PageError) -> str:
-    """Why the first address gave nothing, and the fix."""
+    """Say why the first address gave nothing, and the fix."""
     fix = _fix(error.reason) or "Give the address of a section page, a sitemap or a feed."
     if error.target:
         fix = f'To follow it there, add `allow_hosts="{site_of(error.target)}"`.'
@@ -36,7 +36,7 @@ def explain_start(url: str, error: PageError) -> str:
 
 
 def explain_nothing(report: ScrapeReport, elsewhere: Counter[str], indexes: list[str]) -> str:
-    """Advice from the commonest obstacle, the other sites linked to, and known feeds."""
+    """Return advice from the commonest obstacle, the other sites linked to, and known feeds."""
     obstacles = report.skipped + report.failed
     other = "Start from the site's sitemap or feed, often at /sitemap.xml or /feed."
     if indexes:

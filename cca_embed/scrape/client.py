@@ -72,10 +72,10 @@ class Client:
     def get(self, url: str, limit: int, *, html_only: bool = False) -> Response:
         """Fetch at most ``limit + 1`` bytes, without following a redirect, or raise PageError."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_may_pass),
+            retry=tenacity.retry_if_exception(_is_transient),
             stop=tenacity.stop_after_attempt(self._retries + 1),
             wait=tenacity.wait_exponential(max(self.delay, FIRST_BACKOFF), MAX_WAIT),
-            sleep=self._hold_back,
+            sleep=self._wait_at_least,
             reraise=True,
         )
         try:
@@ -85,7 +85,7 @@ class Client:
         except httpx.InvalidURL as error:  # httpx parses Location even when it does not follow
             raise Skip("redirects to an address that is not http or https") from error
 
-    def _hold_back(self, seconds: float) -> None:
+    def _wait_at_least(self, seconds: float) -> None:
         self._extra_wait = max(self._extra_wait, seconds)
 
     def _paced_request(self, url: str, limit: int, html_only: bool) -> Response:
@@ -102,7 +102,7 @@ class Client:
         extensions = {"trace": self._watchdog.trace}
         with self._session(url).stream("GET", url, extensions=extensions) as answer:
             if not answer.is_success:
-                self._heed(retry_after(answer.headers))
+                self._obey_retry_after(retry_after(answer.headers))
                 if answer.has_redirect_location:
                     return Response(url, location=answer.headers["Location"])
                 raise StatusError(answer.status_code)
@@ -112,7 +112,7 @@ class Client:
             body = read_body(answer.iter_raw(), answer.headers.get("Content-Encoding", ""), limit)
             return Response(url, body, content_type)
 
-    def _heed(self, wait: float) -> None:
+    def _obey_retry_after(self, wait: float) -> None:
         if wait > MAX_WAIT:
             pause = timedelta(seconds=round(min(wait, _YEAR)))
             then = (datetime.now(UTC) + pause).astimezone()
@@ -122,7 +122,7 @@ class Client:
             )
         if wait >= 5:
             log.info("Waiting %.0f seconds, as the server asks.", wait)
-        self._hold_back(wait)
+        self._wait_at_least(wait)
 
     def _session(self, url: str) -> httpx.Client:
         direct = is_loopback(url)
@@ -142,7 +142,7 @@ class Client:
         return self._sessions[direct]
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     return (
         error.code in _TRANSIENT
         if isinstance(error, StatusError)

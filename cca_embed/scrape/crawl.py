@@ -12,9 +12,8 @@ from cca_embed.runtime.progress import Advance
 from cca_embed.scrape.advice import explain_nothing, explain_start
 from cca_embed.scrape.articles import read_article
 from cca_embed.scrape.client import Response, StatusError
-from cca_embed.scrape.feeds import is_feed, read_feed
 from cca_embed.scrape.fetcher import Fetcher, check_size
-from cca_embed.scrape.listing import Link, Listing
+from cca_embed.scrape.listings import Link, Listing, is_feed, read_feed, read_sitemap
 from cca_embed.scrape.outcomes import (
     KNOWN,
     OFF_SITE,
@@ -30,20 +29,19 @@ from cca_embed.scrape.output_file import OutputFile, fingerprint
 from cca_embed.scrape.parse_limit import parse_within
 from cca_embed.scrape.sections import page_after, read_section
 from cca_embed.scrape.selection import Selection
-from cca_embed.scrape.sitemaps import read_sitemap
 from cca_embed.scrape.urls import identity, is_home, site_of, without_tracking
 
 MAX_LISTINGS = 50_000
 FAILURES_BEFORE_CHECK = 5
-BARREN_PAGES = 3  # so many in a row with nothing new end the paging
-BARREN_INDEXES = 100  # an index of sitemaps never has articles of its own
+MAX_FRUITLESS_PAGES = 3  # This many in a row with nothing new end the paging.
+MAX_FRUITLESS_INDEXES = 100  # An index of sitemaps never has articles of its own.
 _DUPLICATE = "duplicate address"
 _FILE = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|svg|ico|mp[34]|m4a|webm|mov|pdf|zip|gz|docx?|xlsx?|css|xml)$", re.I
 )
 
 
-class _Recognised(Skip):
+class _IdentifiedSkip(Skip):
     """An article is left out, and its text or its place in the file tells which one it is."""
 
 
@@ -67,7 +65,7 @@ class Crawl:
         self._links: set[str] = set()
         self._added: set[str] = set()
         self._met: set[str | bytes] = set()  # one key for each distinct article, kept or not
-        self._barren = 0
+        self._fruitless = 0
         self._dates: list[date] = []  # of the articles on the listing in hand
         self._earlier_dates: list[date] = []
         self._failures_in_a_row = 0
@@ -126,9 +124,9 @@ class Crawl:
                 return  # past its end, many a site repeats the last page under ever higher numbers
             if self._selection.has_passed(self._earlier_dates, self._dates):
                 raise Stop("the remaining pages are older than the date range")
-        self._barren = self._barren + 1 if len(self._met) == met and listing.more else 0
-        if self._barren >= (BARREN_PAGES if listing.paged else BARREN_INDEXES):
-            raise Stop(f"{self._barren} listings in a row led to nothing new")
+        self._fruitless = self._fruitless + 1 if len(self._met) == met and listing.more else 0
+        if self._fruitless >= (MAX_FRUITLESS_PAGES if listing.paged else MAX_FRUITLESS_INDEXES):
+            raise Stop(f"{self._fruitless} listings in a row led to nothing new")
         self._queue.extendleft(reversed(listing.more))
 
     def _read_listing(self, url: str) -> Listing | None:
@@ -170,7 +168,7 @@ class Crawl:
         try:
             self._keep(self._fetch_article(link), link)
         except Exception as error:
-            if not isinstance(error, _Recognised):
+            if not isinstance(error, _IdentifiedSkip):
                 # Without its text, go by its headline: the query may be a new session's each time.
                 path = urlsplit(link.url).path.partition(";")[0]
                 self._met.add(f"{path} {link.label}" if link.label else identity(link.url))
@@ -197,7 +195,7 @@ class Crawl:
     def _check_new(self, url: str) -> None:
         if self._output.has_url(url):
             self._met.add(identity(url))
-            raise _Recognised(_DUPLICATE if identity(url) in self._added else KNOWN)
+            raise _IdentifiedSkip(_DUPLICATE if identity(url) in self._added else KNOWN)
 
     def _keep(self, response: Response, link: Link) -> None:
         article, canonicals = parse_within(
@@ -209,9 +207,9 @@ class Crawl:
         article = article._replace(url=url, date=article.date or link.published)
         self._dates += [article.date] if article.date else []
         if reason := self._selection.objection(article.date):
-            raise _Recognised(reason)
+            raise _IdentifiedSkip(reason)
         if self._output.has_text(article.text):
-            raise _Recognised("duplicate text")
+            raise _IdentifiedSkip("duplicate text")
         self._output.add(article)
         self._added.add(identity(url))
         self._met.add(identity(url))

@@ -28,7 +28,7 @@ class Fetcher:
         self.sitemaps: list[str] = []  # those that robots.txt names
 
     def on_site(self, url: str) -> bool:
-        """Whether the address belongs to the crawl's site."""
+        """Tell whether the address belongs to the crawl's site."""
         return site_of(url) in self._sites
 
     def fetch(

@@ -19,7 +19,7 @@ _LINE_START = b'{"url"'
 class OutputFile:
     """An open, locked JSON Lines file, and the addresses and texts that it holds."""
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, force: bool = False) -> None:
         if str(path) == "-" or Path(path).suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".csv"):
             raise InputError(
                 f"Cannot write {path}: a crawl adds to a plain JSON Lines file. "
@@ -35,7 +35,7 @@ class OutputFile:
         self._file = self._path.open("ab", buffering=0)
         try:
             self._lock()
-            self._load()
+            self._load(force)
         except BaseException:
             self._file.close()
             raise
@@ -47,11 +47,11 @@ class OutputFile:
             self._path.unlink()
 
     def has_url(self, url: str) -> bool:
-        """Whether the file holds this address, in any spelling."""
+        """Tell whether the file holds this address, in any spelling."""
         return identity(url) in self._urls
 
     def has_text(self, text: str) -> bool:
-        """Whether the file holds this text, letter case and spacing aside."""
+        """Tell whether the file holds this text, letter case and spacing aside."""
         return fingerprint(text) in self._texts
 
     def add(self, article: Article) -> None:
@@ -89,7 +89,7 @@ class OutputFile:
         except OSError:  # some network file systems have no locks
             pass
 
-    def _load(self) -> None:
+    def _load(self, force: bool) -> None:
         with self._path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 whole = line.endswith(b"\n")
@@ -99,14 +99,18 @@ class OutputFile:
                 elif not whole and self._is_torn(line):
                     self._file.truncate(file.tell() - len(line))
                     log.info("Dropped the unfinished last line of %s.", self._path)
+                elif line.strip() and force and not self.total:  # It never was a crawl's file.
+                    self._file.truncate(0)
+                    return
                 elif line.strip():
+                    fix = "Mend that line" if self.total else "Replace it with `force`"
                     raise InputError(
                         f"Line {number} of {self._path} is not a JSON object with a url and a "
-                        "text, so the file was left alone. Mend that line or choose another path."
+                        f"text, so the file was left alone. {fix} or choose another path."
                     )
 
     def _is_torn(self, line: bytes) -> bool:
-        """Whether an unterminated line is the start of one of ours, and not someone's data."""
+        """Tell whether an unterminated line is the start of one of ours, and not someone's data."""
         with suppress(ValueError):
             json.loads(line)
             return False
@@ -133,6 +137,6 @@ def _parse(line: bytes) -> dict[str, str] | None:
 
 
 def fingerprint(text: str) -> bytes:
-    """A short key for a text, letter case and spacing aside."""
+    """Return a short key for a text, letter case and spacing aside."""
     plain = "".join(unicodedata.normalize("NFKC", text).casefold().split())
     return hashlib.blake2b(plain.encode("utf-8", "replace"), digest_size=16).digest()

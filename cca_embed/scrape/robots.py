@@ -28,7 +28,7 @@ class Robots:
         )
 
     def allows(self, url: str) -> bool:
-        """Whether this crawler may fetch the address."""
+        """Tell whether this crawler may fetch the address."""
         return all(reading.can_fetch(url, PRODUCT) for reading in self._readings)
 
 

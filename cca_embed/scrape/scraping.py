@@ -12,6 +12,7 @@ from cca_embed.runtime.progress import progress
 from cca_embed.scrape.outcomes import ScrapeReport
 
 _DAY = 86_400
+_LIBRARIES = ("feedparser", "httpx", "lxml", "protego", "tenacity", "trafilatura", "w3lib")
 
 
 def scrape(
@@ -26,6 +27,7 @@ def scrape(
     delay: float = 1.0,
     timeout: float = 30.0,
     retries: int = 2,
+    force: bool = False,
 ) -> ScrapeReport:
     """Collect the articles of a news site or blog in a JSON Lines file.
 
@@ -55,6 +57,8 @@ def scrape(
         page may take as long again.
     retries : int
         Further tries after a time-out, a lost connection or an answer such as 429 or 503.
+    force : bool
+        Whether to replace an ``output`` that holds something other than articles.
 
     Returns
     -------
@@ -65,6 +69,25 @@ def scrape(
     ------
     InputError
         If an option is wrong, ``url`` itself cannot be read, or ``output`` cannot be added to.
+
+    Notes
+    -----
+    Requests go one at a time, under the name ``cca-embed``. robots.txt is read for each scheme and
+    host, and again after 24 hours. A 4xx answer other than 429 means that there are no rules; any
+    other failure, or a redirect to another site, forbids the host. So does a ``Crawl-delay`` of
+    over an hour. ``Retry-After`` is obeyed, and past two minutes it ends the crawl.
+
+    The site is the starting host, with or without ``www.``, over http or https. ``HTTP_PROXY``,
+    ``HTTPS_PROXY``, ``NO_PROXY`` and ``SSL_CERT_FILE`` are honoured, except on loopback.
+
+    An article is a duplicate if the file holds its address, whatever the scheme, final slash and
+    tracking parameters, or its text, whatever the letter case and spacing. Paging stops at the
+    first page that is wholly older than ``since`` in a list that runs from new to old, and after
+    three pages, or 100 sitemap indexes, that lead to nothing new.
+
+    The limits are 10 MiB for a page and 50 MiB for a sitemap or feed after decompression, 1 MiB
+    of robots.txt, 10 redirects, 4,096 characters in an address and 50,000 listings. An article
+    needs 100 characters.
 
     Examples
     --------
@@ -77,15 +100,7 @@ def scrape(
     with warnings.catch_warnings():
         # trafilatura's own downloader, which is never used here, complains as it is imported.
         warnings.filterwarnings("ignore", "SOCKS support in urllib3")
-        for module in (
-            "feedparser",
-            "httpx",
-            "lxml",
-            "protego",
-            "tenacity",
-            "trafilatura",
-            "w3lib",
-        ):
+        for module in _LIBRARIES:
             import_extra(module, "scrape")
     from cca_embed.scrape.client import Client
     from cca_embed.scrape.crawl import Crawl
@@ -106,7 +121,7 @@ def scrape(
     fetcher = Fetcher(client, [start, *hosts])
     with (
         closing(client),
-        closing(OutputFile(output)) as file,
+        closing(OutputFile(output, force)) as file,
         progress("Scraping", limit) as advance,
     ):
         crawl = Crawl(start, fetcher, file, selection, limit, advance)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from lxml import html
 
 from cca_embed.scrape.articles import claims_to_be_article, is_list
-from cca_embed.scrape.listing import Link, Listing
+from cca_embed.scrape.listings import Link, Listing
 from cca_embed.scrape.page import Page, text_of
 from cca_embed.scrape.urls import identity, is_home, without_tracking
 
@@ -32,7 +32,7 @@ _NOT_ARTICLE = re.compile(
 
 
 def read_section(text: str, url: str) -> Listing:
-    """The articles that a section page lists, and its later pages, nearest first."""
+    """Return the articles that a section page lists, and its later pages, nearest first."""
     page = Page(text, url)
     later, pager = _paging(page)
     paging = set(map(identity, pager))
@@ -55,7 +55,7 @@ def read_section(text: str, url: str) -> Listing:
 
 
 def page_after(url: str) -> str | None:
-    """The address that follows a numbered page, for when that page cannot say so itself."""
+    """Return the address that follows a numbered page, for when that page cannot say so itself."""
     match = _PAGE_NUMBER.search(url)
     if not match or match[0].lower().startswith(("offset", "start")):
         return None
@@ -71,7 +71,7 @@ def _is_utility(url: str) -> bool:
 
 
 def _paging(page: Page) -> tuple[list[str], set[str]]:
-    """The later pages in reading order, and every link that belongs to the pager."""
+    """Return the later pages in reading order, and every link that belongs to the pager."""
     later = [url for _, url in page.related("next")]
     pager = {url for _, url in page.related("prev")}
     numbered: dict[str, int] = {}
@@ -105,7 +105,7 @@ def _paging(page: Page) -> tuple[list[str], set[str]]:
 
 
 def _split(url: str, pattern: re.Pattern[str]) -> tuple[str, int | None]:
-    """The identity of an address without its page number, and that number."""
+    """Return the identity of an address without its page number, and that number."""
     url = without_tracking(url)
     match = pattern.search(url)
     if not match:

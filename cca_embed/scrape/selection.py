@@ -6,7 +6,7 @@ from statistics import median_low
 from urllib.parse import unquote
 
 from cca_embed.runtime.errors import InputError
-from cca_embed.scrape.listing import Link
+from cca_embed.scrape.listings import Link
 from cca_embed.scrape.outcomes import OUT_OF_RANGE, UNDATED, Skip
 from cca_embed.scrape.urls import without_tracking
 
@@ -32,7 +32,7 @@ class Selection:
             raise InputError(f"The range from {since} until {until} is empty. Swap the dates.")
 
     def matches(self, url: str) -> bool:
-        """Whether the pattern occurs in the address, as sent or as a browser shows it."""
+        """Tell whether the pattern occurs in the address, as sent or as a browser shows it."""
         plain = without_tracking(url)
         return any(map(self._pattern.search, (url, unquote(url), plain, unquote(plain))))
 
@@ -48,13 +48,13 @@ class Selection:
             raise Skip(OUT_OF_RANGE)
 
     def objection(self, published: date | None) -> str | None:
-        """Why an article of this date is left out, if it is."""
+        """Say why an article of this date is left out, if it is."""
         if published is None:
             return UNDATED if self._by_date else None
         return None if self._since <= published <= self._until else OUT_OF_RANGE
 
     def has_passed(self, before: list[date], page: list[date]) -> bool:
-        """Whether a list runs from new to old, and a whole page of it is now too old."""
+        """Tell whether a list runs from new to old, and a whole page of it is now too old."""
         if not (before and page):
             return False
         return max(page) < self._since and median_low(page) < median_low(before)

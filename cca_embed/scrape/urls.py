@@ -38,7 +38,7 @@ def resolve(link: str, base: str = "") -> str | None:
 
 
 def typed_address(text: str) -> str:
-    """The address that a user typed, with https assumed where it names no scheme."""
+    """Return the address that a user typed, with https assumed where it names no scheme."""
     text = str(text).strip()
     has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", text, re.IGNORECASE)
     full = text if has_scheme else f"https://{text}"
@@ -58,19 +58,19 @@ def site_of(url: str) -> str:
 
 
 def without_tracking(url: str) -> str:
-    """The address less the parameters that only say where a visitor came from."""
+    """Return the address less the parameters that only say where a visitor came from."""
     page, _, query = url.partition("?")
     query = "&".join(p for p in query.split("&") if p and not _TRACKING.fullmatch(p.split("=")[0]))
     return f"{page}?{query}" if query else page
 
 
 def is_home(url: str) -> bool:
-    """Whether the address is its site's front page."""
+    """Tell whether the address is its site's front page."""
     return identity(url) == site_of(url)
 
 
 def identity(url: str) -> str:
-    """A key that the usual spellings of one resolved address share."""
+    """Return a key that the usual spellings of one resolved address share."""
     parts = urlsplit(without_tracking(url))
     path = re.sub(r"/(index\.(html?|php))?$", "", unquote(parts.path, "latin-1"))
     query = sorted(parse_qsl(parts.query, keep_blank_values=True, encoding="latin-1"))
@@ -78,7 +78,7 @@ def identity(url: str) -> str:
 
 
 def is_loopback(url: str) -> bool:
-    """Whether the address names this machine."""
+    """Tell whether the address names this machine."""
     host = (urlsplit(url).hostname or "").rstrip(".")
     try:
         return ipaddress.ip_address(host).is_loopback

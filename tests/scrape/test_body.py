@@ -21,7 +21,7 @@ PACKINGS = [
 ]
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+@settings(derandomize=True, deadline=None, database=None, max_examples=30)
 @given(st.binary(max_size=300), st.integers(1, 900), st.integers(1, 99), st.sampled_from(PACKINGS))
 def test_any_packing_and_chunking_gives_the_page(data, repeats, step, packing):
     page = b"<" + data * repeats

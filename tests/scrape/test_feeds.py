@@ -5,9 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cca_embed.scrape.feeds import is_feed, read_feed
-from cca_embed.scrape.listing import Link
-from cca_embed.scrape.sitemaps import read_sitemap
+from cca_embed.scrape.listings import Link, is_feed, read_feed, read_sitemap
 
 ROOT = "https://news.test"
 DAY = date(2022, 3, 1)

@@ -75,3 +75,14 @@ def test_a_full_disk_leaves_whole_lines(output, monkeypatch):
         with pytest.raises(InputError, match="No space left"):
             store.add(ARTICLES[0])
     assert output.read_bytes() == before
+
+
+def test_force_replaces_a_foreign_file_but_never_a_damaged_crawl(output):
+    output.write_bytes(b"My notes\n")
+    OutputFile(output, force=True).close()
+    damaged = fill(output) + b"a stray line\n"
+    assert b"notes" not in damaged
+    output.write_bytes(damaged)
+    with pytest.raises(InputError, match=r"Line 3 .* Mend that line"):
+        OutputFile(output, force=True)
+    assert output.read_bytes() == damaged
