@@ -15,8 +15,8 @@ from cca_embed.reading.annotated import is_conll, is_vertical, read_conll, read_
 from cca_embed.reading.archives import Expansion, is_tar, tar_members, zip_members
 from cca_embed.reading.columns import has_bare_columns, looks_like_table, read_table, read_workbook
 from cca_embed.reading.decoding import check_encoding, decode
-from cca_embed.reading.document import Document
-from cca_embed.reading.fields import NoSuchField, Request
+from cca_embed.reading.document import Batch, Document, Item
+from cca_embed.reading.fields import NoSuchField, Request, TextField
 from cca_embed.reading.files import Part
 from cca_embed.reading.inputs_read import check_not_labels
 from cca_embed.reading.json_records import looks_like_json, read_json
@@ -27,6 +27,7 @@ from cca_embed.reading.office import office_kind
 from cca_embed.reading.parquet import is_parquet, read_arrow, read_parquet
 from cca_embed.reading.sniffing import NoText, check_signature, not_text
 from cca_embed.reading.spreadsheets import OLE_MAGIC
+from cca_embed.reading.statistical import is_statistical, read_statistical
 from cca_embed.reading.streams import ZIP_MAGIC, Stream, open_part, open_zip, reading_errors
 from cca_embed.reading.subtitles import read_subtitles, subtitle_format
 from cca_embed.reading.webpages import is_html, read_epub, read_html
@@ -51,21 +52,21 @@ class BinaryFormat(NamedTuple):
     """A format that is told by a file's first bytes."""
 
     matches: Callable[[bytes], bool]
-    read: Callable[[Stream, Request], Iterable[Document]]
+    read: Callable[[Stream, Request], Iterable[Item]]
 
 
 class ZippedFormat(NamedTuple):
     """A format whose files are zip archives, of a kind that ``office_kind`` names."""
 
     kind: str
-    read: Callable[["ZipFile", Request], Iterable[Document]]
+    read: Callable[["ZipFile", Request], Iterable[Item]]
 
 
 class TextFormat(NamedTuple):
     """A format that is told by a file's first lines or its suffix. It is read as decoded chunks."""
 
     matches: Callable[[str], object]
-    read: Callable[[str, Iterator[str], Request], Iterable[Document]]
+    read: Callable[[str, Iterator[str], Request], Iterable[Item]]
     suffixes: tuple[str, ...] = ()
 
 
@@ -74,6 +75,7 @@ FORMATS = (
     BinaryFormat(is_parquet, lambda stream, request: read_parquet(stream, None, request)),
     BinaryFormat(lambda head: head.startswith((b"ARROW1", b"\xff\xff\xff\xff")), read_arrow),
     BinaryFormat(lambda head: head.startswith(OLE_MAGIC), read_workbook),
+    BinaryFormat(is_statistical, read_statistical),
     ZippedFormat("docx", read_docx),
     ZippedFormat("odt", read_odt),
     ZippedFormat("epub", read_epub),
@@ -90,14 +92,13 @@ FORMATS = (
 
 
 def read_documents(
-    parts: Sequence[Part], encoding: str | None = None, text_field: str | None = None
-) -> Iterator[Document]:
+    parts: Sequence[Part], encoding: str | None = None, text_field: TextField = None
+) -> Iterator[Item]:
     """Yield the documents of each part in turn, with ``file`` and ``folder`` among their fields.
 
     Notes and warnings are given after the last.
     """
-    field = None if text_field is None else str(text_field)
-    reader = _Reader(check_encoding(encoding), field, Notes())
+    reader = _Reader(check_encoding(encoding), text_field, Notes())
     parts = name_parts(parts, reader.notes)
     sizes = [part.size for part in parts if part.size is not None]
     # Several files are decompressed side by side, unless they share one connection or archive.
@@ -113,7 +114,7 @@ def read_documents(
     reader.notes.publish()
 
 
-def find_text_format(name: str, head: str, text_field: str | None) -> TextFormat | None:
+def find_text_format(name: str, head: str, text_field: TextField) -> TextFormat | None:
     """Find the format of a file that starts with ``head``. Plain text has none."""
     suffix = found[1].lower() if (found := _SUFFIX.search(name)) else None
     for entry in FORMATS:
@@ -126,10 +127,16 @@ def _is_independent(part: Part) -> bool:
     return part.system is None or part.system.async_impl or part.name.startswith("file://")
 
 
-def _read_ahead(documents: Iterator[Document], limit: float) -> Iterator[Document]:
+def _read_ahead(documents: Iterator[Item], limit: float) -> Iterator[Item]:
     """Read the first ``limit`` bytes at once, on the calling thread."""
-    ready, size = list[Document](), 0
-    for text, fields in documents:
+    ready, size = list[Item](), 0
+    for item in documents:
+        if isinstance(item, Batch):
+            ready.append(item)
+            if (size := size + item.n_bytes) >= limit:
+                break
+            continue
+        text, fields = item
         rest, chunks = iter(text), list[bytes]()
         ready.append(Document(chain(chunks, rest), fields))
         size += _FIELD_BYTES * len(fields)
@@ -147,12 +154,12 @@ class _Reader:
     """The settings of one reading, and what it has met."""
 
     encoding: str | None
-    text_field: str | None
+    text_field: TextField
     notes: Notes
     found: bool = False
     lacking: tuple[NoSuchField, ...] = ()
 
-    def open(self, part: Part, advance: Advance) -> Iterator[Document]:
+    def open(self, part: Part, advance: Advance) -> Iterator[Item]:
         """Yield the documents of a file on disk or at a URL."""
         expansion = Expansion(part.label, part.size or 0)
 
@@ -163,12 +170,12 @@ class _Reader:
         with open_part(part, count) as stream:
             yield from self._read_or_skip(part, stream, expansion)
 
-    def _read_or_skip(self, part: Part, stream: Stream, expansion: Expansion) -> Iterator[Document]:
+    def _read_or_skip(self, part: Part, stream: Stream, expansion: Expansion) -> Iterator[Item]:
         """Yield a file's documents, or warn if it has none and came with a folder or archive."""
         place = {"file": part.file, "folder": part.folder}
         try:
             for document in self._read(part, stream, expansion):
-                self.found = True
+                self.found |= not (isinstance(document, Batch) and document.unread)
                 yield document._replace(fields={**place, **document.fields})
         except NoText as error:
             if not part.optional:
@@ -177,7 +184,7 @@ class _Reader:
                 self.lacking += (error,)
             self.notes.warn("skipped", f"Skipped {part.label}: {error.cause}.")
 
-    def _read(self, part: Part, stream: Stream, expansion: Expansion) -> Iterable[Document]:
+    def _read(self, part: Part, stream: Stream, expansion: Expansion) -> Iterable[Item]:
         head, request = stream.head, Request(part.label, self.text_field, self.notes)
         if part.start is not None:  # This is a range of a file that is known to be plain text.
             encoding = self.encoding or part.encoding
@@ -197,7 +204,7 @@ class _Reader:
 
     def _members(
         self, members: Iterable[tuple[Part, Stream]], expansion: Expansion
-    ) -> Iterator[Document]:
+    ) -> Iterator[Item]:
         expansion.depth += 1
         for part, stream in members:
             yield from self._read_or_skip(part, streams.unpacked(stream), expansion)
@@ -205,7 +212,7 @@ class _Reader:
 
     def _zip(
         self, part: Part, packed: Stream, request: Request, expansion: Expansion
-    ) -> Iterator[Document]:
+    ) -> Iterator[Item]:
         name = part.label
         readers = {entry.kind: entry.read for entry in FORMATS if isinstance(entry, ZippedFormat)}
         with packed.random_access() as file, open_zip(Stream(file, name)) as archive:
@@ -225,7 +232,7 @@ class _Reader:
             else:
                 raise not_text(name, "an office document", "Save it as .docx, .xlsx or text.")
 
-    def _text(self, part: Part, stream: Stream, request: Request) -> Iterable[Document]:
+    def _text(self, part: Part, stream: Stream, request: Request) -> Iterable[Item]:
         name, opening = part.label, b""
         chunks = filter(None, decode(stream.blocks(), name, self.encoding, self.notes))
         while 2 * len(opening) < streams.HEAD_BYTES and (chunk := next(chunks, None)):
@@ -236,9 +243,9 @@ class _Reader:
             return entry.read(head, map(bytes.decode, chunks), request)
         if part.optional and part.file.endswith("README.md") and head.startswith("---"):
             raise NoText(f"{name} describes a data set.").because("it describes a data set")
-        if self.text_field and opening and not part.optional:
+        if request.text_field and opening and not part.optional:
             raise InputError(
-                f"{name} has no field {self.text_field!r}: it reads as plain text. Leave out "
+                f"{name} has no field {request.text_field!r}: it reads as plain text. Leave out "
                 "`text_field`, or name a table or a file of records."
             )
         if has_bare_columns(head):

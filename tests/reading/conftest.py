@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cca_embed.reading import chunks, streams
+from cca_embed.reading.document import Batch, columns_of
 from cca_embed.reading.files import find_files
 from cca_embed.reading.formats import read_documents
 from cca_embed.text import tokenize
@@ -43,6 +44,16 @@ def cut_every(monkeypatch):
     return cut_every
 
 
+def one_by_one(items):
+    for item in items:
+        if not isinstance(item, Batch):
+            yield item
+            continue
+        columns = columns_of(item)
+        for at, text in enumerate(item.texts):
+            yield [text.encode()], {name: values[at] for name, values in columns.items()}
+
+
 @pytest.fixture
 def documents(tmp_path):
     """Write a file, if there is content for it, and give each document's lines and own fields."""
@@ -52,7 +63,7 @@ def documents(tmp_path):
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         found = []
-        for text, fields in read_documents(find_files(path), **options):
+        for text, fields in one_by_one(read_documents(find_files(path), **options)):
             lines = [" ".join(line.split()) for line in b"".join(text).decode().splitlines()]
             own = {k: v for k, v in fields.items() if places or k not in ("file", "folder")}
             found.append(([line for line in lines if line], own))

@@ -73,11 +73,11 @@ def test_a_survey_with_a_title_gaps_and_other_sheets(documents, caplog):
         Old=[["text"], ["Hidden"]],
     )
     book["Old"].sheet_state = "hidden"
-    first = {"sheet": "Spring", "Day": "2021-03-01", "Age": 34, "Score": 2.5, "Paid": True}
+    first = {"sheet": "Spring", "Day": "2021-03-01", "Age": "34", "Score": "2.5", "Paid": "True"}
     with caplog.at_level(logging.INFO):
         assert documents("survey.xlsx", saved(book)) == [
             (["Too slow.", "Too dear."], first),
-            (["42"], first | {"Day": None, "Age": 51, "Score": None, "Paid": False}),
+            (["42"], first | {"Day": "", "Age": "51", "Score": "", "Paid": "False"}),
             (["Fine"], {"sheet": "Autumn"}),
         ]
     assert "'Notes'" in caplog.text
@@ -109,7 +109,7 @@ def ods(rows):
 
 def test_an_open_document_spreadsheet(documents):
     content = ods([["year", "text"], [1990, "words"]])
-    assert documents("a.ods", content) == [(["words"], {"sheet": "S", "year": 1990})]
+    assert documents("a.ods", content) == [(["words"], {"sheet": "S", "year": "1990"})]
 
 
 def test_a_far_cell_of_an_open_document_is_refused(read):
