@@ -39,11 +39,7 @@ class RepeatRule:
         surplus = self.surplus(lambda: (block.load()[0] for block in stored))
         offsets = np.cumsum([0, *(len(block.load()[0]) for block in stored)])
         limited = self.drop(tokens, np.concatenate([offsets[:0], *map(np.add, surplus, offsets)]))
-        if limited is not tokens:
-            log.info(
-                f"Left out {tokens.n_lines - limited.n_lines:,} of {tokens.n_lines:,} lines as "
-                f"repeats: {1 - limited.n_tokens / tokens.n_tokens:.2%} of the tokens."
-            )
+        report_repeats(tokens.n_lines - limited.n_lines, tokens.n_tokens, limited.n_tokens)
         return limited
 
     def hashes(self, tokens: Tokens) -> Iterator[np.ndarray]:
@@ -102,6 +98,13 @@ def repeat_rule(
     if dedupe:
         return RepeatRule(min_tokens=1, max_copies=1)
     return RepeatRule() if LIMIT_REPEATS in preprocessor.steps and not keep_repeats else None
+
+
+def report_repeats(n_lines: int, n_tokens_before: int, n_tokens_after: int) -> None:
+    """Log how many lines were left out, if any were."""
+    if n_lines:
+        share = 1 - n_tokens_after / n_tokens_before
+        log.info(f"Left out {n_lines:,} repeated lines, which held {share:.2%} of the tokens.")
 
 
 def limit_repeats(tokens: Tokens) -> Tokens:

@@ -1,6 +1,7 @@
 """Sentence boundaries, decided by the two pieces of text on either side of a space."""
 
 import re
+from functools import cache
 
 from cca_embed.text.english import ABBREVIATIONS
 from cca_embed.text.steps import normalize
@@ -42,10 +43,11 @@ def split_sentences(text: str) -> list[str]:
     ['Dr. Ruan wrote it, i.e. in 2022.', 'Was it long?', 'Yes.']
     """
     sentences: list[list[str]] = []
+    flags_of = cache(boundary_flags)
     for line in re.split("[\r\n]", text):
         before = MUST_END
         for piece in line.split():
-            flags = boundary_flags(piece)
+            flags = flags_of(piece)
             if before & MUST_END or (before & MAY_END and flags & MAY_START):
                 sentences.append([])
             sentences[-1].append(piece)

@@ -12,7 +12,7 @@ from cca_embed.linalg.simd import lowest_bit
 from cca_embed.reading.chunks import DOCUMENT_END, PIECE_END, WHITE_SPACE
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.jit import kernel
-from cca_embed.text.intrinsics import bytes_between, eight_bytes
+from cca_embed.text.raw_bytes import blank_wide_spaces, bytes_between, eight_bytes
 from cca_embed.text.tokens import LINE_END
 
 MAX_PIECES = 2**30
@@ -132,22 +132,6 @@ class PieceTable:
         if b"\n" in text:
             return [piece.decode("utf-8", "surrogatepass") for piece in text.split(PIECE_END)[:-1]]
         return text.replace(PIECE_END, b"\n").decode("utf-8", "surrogatepass").split("\n")[:-1]
-
-
-@kernel(allocates=False)
-def blank_wide_spaces(data: np.ndarray) -> None:
-    """Overwrite the white space beyond ASCII, as ``str.split`` defines it, with plain spaces."""
-    for block in range(0, len(data), 64):
-        if block + 64 <= len(data) and not bytes_between(data, block, 0xC2, 0xE3):
-            continue
-        for at in range(block, min(block + 64, len(data) - 1)):
-            if data[at] == 0xC2 and (data[at + 1] == 0x85 or data[at + 1] == 0xA0):
-                data[at] = data[at + 1] = 32
-            elif 0xE1 <= data[at] <= 0xE3 and at + 2 < len(data):
-                code = (data[at] & 15) << 12 | (data[at + 1] & 63) << 6 | data[at + 2] & 63
-                rare = code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
-                if rare or 0x2000 <= code <= 0x200A:
-                    data[at] = data[at + 1] = data[at + 2] = 32
 
 
 @kernel(allocates=False)

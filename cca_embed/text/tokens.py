@@ -16,8 +16,10 @@ from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.tally import tally
 from cca_embed.runtime.threads import parallel_map, slices
 from cca_embed.text.documents import Documents
-from cca_embed.text.passages import Passage, Sought, find_passages, read_again
+from cca_embed.text.markup import filter_markup
+from cca_embed.text.passages import LINE_MARK, Passage, Sought, find_passages, read_again
 from cca_embed.text.preprocess import Scheme, get_preprocessor
+from cca_embed.text.units import join_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -250,25 +252,44 @@ class Tokens:
             The most words on each side.
         """
         check_integer("width", width, 1)
-        places, starts = np.asarray(positions, np.int64).ravel(), self.document_starts
-        if ((places < 0) | (places >= starts[-1])).any() or (self._at(places) == LINE_END).any():
+        places, order = np.unique(np.asarray(positions, np.int64).ravel(), return_inverse=True)
+        outside = (places < 0) | (places >= self.document_starts[-1])
+        if outside.any() or (self._at(places) == LINE_END).any():
             raise InputError("Some of those `positions` hold no token. Look them up in blocks().")
+        sought, preprocessor = self._contexts(places, width), get_preprocessor(self.preprocess)
+        reopen, texts = self._documents.reopen, iter(list[tuple[int, str]]())
+        if reopen:
+            steps = [step for step in preprocessor.steps if step != "drop-addresses"]
+            texts = read_again(
+                reopen,
+                {one.document for one in sought},
+                lambda chunks: filter_markup(join_lines(chunks, self.unit), steps),
+            )
+        found = find_passages(sought, texts, preprocessor, self.words, width)
+        return [found[at] for at in order.tolist()]
+
+    def _contexts(self, places: np.ndarray, width: int) -> list[Sought]:
+        """The tokens at these places, each with up to ``width`` of its line on either side."""
+        starts = self.document_starts
         owners = np.searchsorted(starts, places, "right") - 1
         around = places[:, None] + np.arange(-width, width + 1)
         inside = (around >= starts[owners, None]) & (around < starts[owners + 1, None])
-        windows = np.full(around.shape, LINE_END, np.int32)
+        windows = np.full(around.shape, DROPPED, np.int32)
         windows[inside] = self._at(around[inside])
-
-        def to_line_end(ids: list[int]) -> list[str]:
-            return [self.words[i] for i in ids[: [*ids, LINE_END].index(LINE_END)]]
-
-        sought = []
-        for origin, window in zip(self.origins[owners].tolist(), windows, strict=True):
-            ids = window.tolist()
-            before, after = to_line_end(ids[:width][::-1])[::-1], to_line_end(ids[width + 1 :])
-            sought.append(Sought(origin, before, self.words[ids[width]], after))
-        preprocessor = get_preprocessor(self.preprocess)
-        return find_passages(sought, self._documents.reopen, preprocessor, self.words, width)
+        # The last line end of a part of a document need not be one of the text's.
+        windows[(around == starts[owners + 1, None] - 1) & (windows == LINE_END)] = DROPPED
+        for side in (windows[:, width + 1 :], windows[:, width - 1 :: -1]):
+            side[:, 1:][np.logical_or.accumulate(side[:, :-1] < 0, axis=1)] = DROPPED
+        rows = np.array([*self.words, "", LINE_MARK], object)[windows].tolist()
+        return [
+            Sought(
+                origin,
+                (*filter(None, row[:width]),),
+                row[width],
+                (*filter(None, row[width + 1 :]),),
+            )
+            for origin, row in zip(self.origins[owners].tolist(), rows, strict=True)
+        ]
 
     def rewritten(
         self, words: list[str], arrays: Iterable[np.ndarray], phrases: Sequence[str]

@@ -14,8 +14,7 @@ import numpy as np
 
 from cca_embed.reading.chunks import DOCUMENT_END, WHITE_SPACE
 from cca_embed.runtime.jit import kernel
-from cca_embed.text.intrinsics import bytes_between
-from cca_embed.text.string_table import blank_wide_spaces
+from cca_embed.text.raw_bytes import blank_wide_spaces, bytes_between
 
 UNITS = ("auto", "line", "paragraph", "document")
 

@@ -1,4 +1,5 @@
 import logging
+import pickle
 from collections import Counter
 from itertools import chain
 
@@ -12,6 +13,7 @@ from cca_embed.runtime.threads import use_threads
 from cca_embed.text import tokenize
 from cca_embed.text import tokens as tokens_module
 from cca_embed.text.phrases import Joiner, find_phrases, join_phrases, pairs, read_phrase_list
+from cca_embed.text.phrases.finding import search_phrases
 
 ENGLISH = ("the", "of", "and", "to", "in", "a", "is", "that")
 FRENCH = ("de", "la", "le", "et", "les", "des", "est", "que")
@@ -75,6 +77,25 @@ def test_a_tiny_text_has_none(text):
     assert tokenize([text], phrases=True).phrases == ()
 
 
+def in_parts(tokens, n_parts):
+    """What a cluster does: the parts end at line ends, and their blocks end anywhere."""
+    ids = np.concatenate(list(tokens.blocks()))
+    ends = np.flatnonzero(ids == tokens_module.LINE_END) + 1
+    parts = [*np.split(ids, ends[len(ends) // n_parts :: len(ends) // n_parts]), ids[:0]]
+
+    def reduce(*functions):
+        count, add, finish = pickle.loads(pickle.dumps(functions))
+        first, *rest = (count(np.array_split(part, 40)) for part in parts)
+        return finish(add([first, add(rest)]))
+
+    return reduce
+
+
+def test_parts_give_the_phrases_of_the_whole(tokens):
+    found = search_phrases(tokens.words, tokens.frequencies, in_parts(tokens, 4))
+    assert found == find_phrases(tokens) != ()
+
+
 def test_pairs_are_counted_exactly_in_any_number_of_passes(tokens, monkeypatch):
     connectors = [tokens.words.index(word) for word in ("of", "the")]
     content = [at for at, word in enumerate(tokens.words) if word not in ENGLISH]
@@ -89,9 +110,8 @@ def test_pairs_are_counted_exactly_in_any_number_of_passes(tokens, monkeypatch):
     for budget, threads in [(10**9, 1), (20_000, 3)]:
         monkeypatch.setattr(pairs, "memory_budget", lambda budget=budget: budget)
         with use_threads(threads):
-            table = pairs.Pairs(
-                tokens.blocks, tokens.frequencies, np.array(content), np.array(connectors)
-            )
+            reduce = in_parts(tokens, 3)
+            table = pairs.Pairs(reduce, tokens.frequencies, np.array(content), np.array(connectors))
             frequent, counts = table.frequent(2)
             assert find_phrases(tokens) == found
         first, last = table.ends(frequent)

@@ -57,7 +57,7 @@ def test_parts_with_their_own_vocabularies_find_the_same_repeats():
 def test_it_says_what_it_left_out(caplog):
     with caplog.at_level(logging.INFO, "cca_embed"):
         assert tokenize([FOOTER] * 100).n_lines == 5
-    assert "95 of 100 lines" in caplog.text
+    assert "95 repeated lines, which held 95.00%" in caplog.text
 
 
 @pytest.mark.parametrize("scheme", ["none", "light", "heavy"])

@@ -116,10 +116,8 @@ def _steps(model: Contents) -> tuple[str, ...]:
             '), so it would miss words. Train with `preprocess="default"` or `preprocess="none"`, '
             "or export to another format."
         )
-    if (
-        "segment" in steps
-        and sum(map(bool, map(UNSPACED.match, model.words))) > len(model.words) / 2
-    ):
+    n_unspaced = sum(map(bool, map(UNSPACED.match, model.words)))
+    if "segment" in steps and n_unspaced > len(model.words) / 2:
         raise InputError(
             "A model2vec tokenizer cannot split Chinese, Japanese or Thai into this model's words. "
             'Export to another format, or segment all text yourself and use `preprocess="none"`.'

@@ -6,18 +6,20 @@ log(N n / (a b)) / log(N / n). That is the normalised pointwise mutual informati
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from cca_embed.runtime.checks import check_integer, check_number
 from cca_embed.runtime.progress import progress
-from cca_embed.runtime.spill import Shelf
+from cca_embed.runtime.tally import tally
 from cca_embed.text.phrases.connectors import classify_words
 from cca_embed.text.phrases.joining import PhraseTrie, join_phrases
 from cca_embed.text.phrases.lists import warn_of_absent
-from cca_embed.text.phrases.pairs import Pairs
-from cca_embed.text.tokens import DROPPED, Tokens
+from cca_embed.text.phrases.pairs import Blocks, Pairs, Reduce
+from cca_embed.text.tokens import DROPPED, LINE_END, Tokens
 
 THRESHOLD = 0.45
 CONNECTOR_ALLOWANCE = 0.05  # their uses are divided among "of", "of the", "for" and so on
@@ -65,22 +67,47 @@ def find_phrases(
     >>> find_phrases(tokenize(text))
     ('rule of law',)
     """
+
+    def reduce(count: Callable, add: Callable, finish: Callable) -> Any:
+        return finish(count(tokens.blocks()))
+
+    return search_phrases(
+        tokens.words,
+        tokens.frequencies,
+        reduce,
+        listed=listed,
+        threshold=threshold,
+        min_count=min_count,
+    )
+
+
+def search_phrases(
+    words: list[str],
+    frequencies: np.ndarray,
+    reduce: Reduce,
+    *,
+    threshold: float = THRESHOLD,
+    min_count: int | None = None,
+    listed: Collection[str] = (),
+) -> tuple[str, ...]:
+    """Do the work of :func:`find_phrases` on a corpus in parts, which ``reduce`` visits."""
     if min_count is None:
-        min_count = default_min_count(tokens.n_tokens)
+        min_count = default_min_count(int(frequencies.sum()))
     check_number("threshold", threshold, 0, 1)
     check_integer("min_count", min_count, 1)
-    if len(tokens.words) < 2:
+    if len(words) < 2:
         return ()
+    joined = partial(_Joined, words, frequencies, reduce)
     with progress("Finding phrases", 3) as advance:
-        content, connectors = classify_words(tokens, min_count)
-        start = _Joined(tokens, listed)
+        content, connectors = classify_words(words, frequencies, reduce, min_count)
+        start = joined(listed)
         found = start.pairs(content, connectors, threshold, min_count)
         advance(1)
-        text = _Joined(tokens, {*listed, *found})
+        text = joined({*listed, *found})
         threshold += EXTENSION_SURCHARGE
         found |= text.pairs(content, connectors, threshold, min_count, extend=found)
         advance(1)
-        text = _Joined(tokens, {*listed, *found})
+        text = joined({*listed, *found})
         advance(1)
     robbed = [
         phrase for phrase in listed if text.count(phrase) < LISTED_SHARE * start.count(phrase)
@@ -97,19 +124,16 @@ def default_min_count(n_tokens: int) -> int:
 class _Joined:
     """A corpus with some phrases joined. Unlike ``Tokens``, it keeps its words' numbers."""
 
-    def __init__(self, tokens: Tokens, phrases: Collection[str]) -> None:
-        self._words, self._numbers = tokens.words, dict[str, int]()
-        self._blocks, self._frequencies = tokens.blocks, tokens.frequencies
-        if not phrases:
-            return
-        trie, shelf, stored = PhraseTrie(tokens.words, phrases), Shelf(), []
-        counts = np.zeros(len(trie.words) + 1, np.int64)  # LINE_END indexes the last
-        for joined in trie.join(tokens.blocks()):
-            ids = joined[joined != DROPPED]
-            np.add.at(counts, ids, 1)
-            stored.append(shelf.put(ids))
-        self._words, self._numbers, self._frequencies = trie.words, trie.numbers, counts[:-1]
-        self._blocks = lambda: (block.load()[0] for block in stored)
+    def __init__(
+        self, words: list[str], frequencies: np.ndarray, reduce: Reduce, phrases: Collection[str]
+    ) -> None:
+        self._words, self._frequencies, self._reduce = words, frequencies, reduce
+        self._numbers = dict[str, int]()
+        if phrases:
+            trie = PhraseTrie(words, phrases)
+            self._words, self._numbers = trie.words, trie.numbers
+            self._reduce = lambda count, *rest: reduce(partial(_joined, trie.join, count), *rest)
+            self._frequencies = self._reduce(partial(_count_words, len(trie.words)), sum, np.array)
 
     def count(self, phrase: str) -> int:
         """How often one of the phrases was joined."""
@@ -126,7 +150,7 @@ class _Joined:
         """The pairs that make phrases. With ``extend``, only those that hold one of its phrases."""
         spelling = {self._numbers[phrase]: phrase for phrase in sorted(extend or ())}
         joined = np.array(list(spelling), np.int64)
-        table = Pairs(self._blocks, self._frequencies, np.union1d(content, joined), connectors)
+        table = Pairs(self._reduce, self._frequencies, np.union1d(content, joined), connectors)
         pairs, counts = table.frequent(min_count)
         (first, last), gaps = table.ends(pairs), table.gaps(pairs)
 
@@ -146,6 +170,16 @@ class _Joined:
             " ".join(spelling.get(at, self._words[at]) for at in path if at >= 0) for path in paths
         )
         return {phrase for phrase in found if any(map(str.isalpha, phrase))}
+
+
+def _joined(
+    join: Callable[[Blocks], Blocks], count: Callable[[Blocks], Any], blocks: Blocks
+) -> Any:
+    return count(ids[ids != DROPPED] for ids in join(blocks))
+
+
+def _count_words(n_words: int, blocks: Blocks) -> np.ndarray:
+    return sum((tally(ids, LINE_END, n_words)[1:] for ids in blocks), np.zeros(n_words, np.int64))
 
 
 def _overlapping(found: Iterable[str], listed: Iterable[str]) -> set[str]:

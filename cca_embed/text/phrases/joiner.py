@@ -1,11 +1,28 @@
 """The rule for joining phrases, in plain Python. ``joining.py`` applies it to a whole corpus."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 
 
 def phrase_token(phrase: str) -> str:
     """The word that stands for a phrase: ``rule of law`` is ``rule_of_law``."""
     return phrase.replace(" ", "_")
+
+
+def used_phrases(phrases: Iterable[str], words: Iterable[str]) -> tuple[str, ...]:
+    """The phrases whose tokens are among a corpus's ``words``.
+
+    Files store only these, since a listed phrase that never occurs may be a secret.
+    """
+    tokens = {phrase: phrase_token(phrase) for phrase in phrases}
+    present = set(tokens.values()).intersection(words) if tokens else set()
+    return tuple(phrase for phrase, token in tokens.items() if token in present)
+
+
+def phrase_digest(phrases: Iterable[str]) -> str:
+    """A digest of a set of phrases, by which counts show that they joined the same ones."""
+    listed = "\n".join(sorted(set(phrases))).encode("utf-8", "surrogatepass")
+    return hashlib.sha256(listed).hexdigest()[:16]
 
 
 class Joiner:

@@ -1,6 +1,7 @@
 """Joining known phrases in a corpus, by a compiled walk down a trie."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -45,6 +46,9 @@ class PhraseTrie:
         The corpus's words, and then the phrases' tokens that are not among them.
     numbers : dict
         Each phrase's place in ``words``. One with a word that the corpus lacks is left out.
+    join : callable
+        Maps blocks to places in ``words``, with ``DROPPED`` after each phrase's token. It can be
+        pickled without the words.
     """
 
     def __init__(self, words: list[str], phrases: Iterable[str]) -> None:
@@ -69,22 +73,25 @@ class PhraseTrie:
         n_nodes = len(words) + len(children)
         edges = np.array(list(children), np.int32).reshape(-1, 2)
         order = np.lexsort(edges.T[::-1])
-        self._starts = np.searchsorted(edges[order, 0], np.arange(n_nodes + 1)).astype(np.int32)
-        self._labels, self._children = edges[order, 1], (len(words) + order).astype(np.int32)
-        # A node has a bit for each label's last six. That rules out most words without a search.
-        self._hints = np.zeros(n_nodes + 1, np.int64)  # LINE_END indexes the last
-        np.bitwise_or.at(self._hints, edges[:, 0], np.int64(1) << (edges[:, 1] & 63))
-        self._tokens = np.full(n_nodes, _NO_PHRASE, np.int32)
-        self._tokens[ends] = list(self.numbers.values())
+        starts = np.searchsorted(edges[order, 0], np.arange(n_nodes + 1)).astype(np.int32)
+        labels, targets = edges[order, 1], (len(words) + order).astype(np.int32)
+        # A node has a bit for the last six bits of each label, which rules out most words at once.
+        hints = np.zeros(n_nodes + 1, np.int64)  # LINE_END indexes the last
+        np.bitwise_or.at(hints, edges[:, 0], np.int64(1) << (edges[:, 1] & 63))
+        tokens = np.full(n_nodes, _NO_PHRASE, np.int32)
+        tokens[ends] = list(self.numbers.values())
+        self.join = partial(_join_blocks, (hints, starts, labels, targets, tokens))
 
-    def join(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        """The corpus as places in ``words``, with ``DROPPED`` after each phrase's token."""
-        held = np.empty(0, np.int32)
-        for block in blocks:
-            ids = np.concatenate((held, block))
-            read = _join(ids, self._hints, self._starts, self._labels, self._children, self._tokens)
-            held = ids[read:]
-            yield ids[:read]
+
+def _join_blocks(
+    trie: tuple[np.ndarray, ...], blocks: Iterable[np.ndarray]
+) -> Iterator[np.ndarray]:
+    held = np.empty(0, np.int32)
+    for block in blocks:
+        ids = np.concatenate((held, block))
+        read = _join(ids, *trie)
+        held = ids[read:]
+        yield ids[:read]
 
 
 @kernel

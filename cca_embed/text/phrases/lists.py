@@ -11,7 +11,7 @@ from cca_embed.reading.notes import listing
 from cca_embed.reading.tables import read_rows
 from cca_embed.runtime.errors import InputError, InputWarning, log
 from cca_embed.runtime.files import StrPath
-from cca_embed.text.phrases.joiner import phrase_token
+from cca_embed.text.phrases.joiner import used_phrases
 from cca_embed.text.preprocess import PreprocessSpec, get_preprocessor
 
 PhraseList = StrPath | Iterable[str]
@@ -53,10 +53,7 @@ def read_phrase_list(
 
 def warn_of_absent(phrases: Collection[str], words: Iterable[str]) -> None:
     """Name the listed phrases whose tokens are not among a corpus's ``words``."""
-    if not phrases:
-        return
-    present = set(map(phrase_token, phrases)).intersection(words)
-    if absent := [phrase for phrase in phrases if phrase_token(phrase) not in present]:
+    if absent := sorted(set(phrases).difference(used_phrases(phrases, words))):
         warnings.warn(
             f"Of the phrases in `phrase_list`, {len(absent):,} of {len(phrases):,} never occur in "
             f"the text, or only where another phrase takes their words: {listing(absent)}.",

@@ -1,13 +1,16 @@
-"""Machine instructions that read many bytes at once, for the tokeniser's kernels.
+"""Compiled helpers that look at many bytes of text at once.
 
-They check no bounds, so the array needs spare bytes at its end.
+The two intrinsics check no bounds, so the caller must see that the array is long enough.
 """
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+
+from cca_embed.runtime.jit import kernel
 
 _UINT64 = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), 64)
@@ -44,3 +47,19 @@ def bytes_between(typing: Any, array: Any, offset: Any, low: Any, high: Any) -> 
         return builder.bitcast(builder.icmp_unsigned("<=", above, width), _UINT64)
 
     return types.uint64(array, types.intp, types.uint8, types.uint8), generate
+
+
+@kernel(allocates=False)
+def blank_wide_spaces(data: np.ndarray) -> None:
+    """Overwrite the white space beyond ASCII, as ``str.split`` defines it, with plain spaces."""
+    for block in range(0, len(data), 64):
+        if block + 64 <= len(data) and not bytes_between(data, block, 0xC2, 0xE3):
+            continue
+        for at in range(block, min(block + 64, len(data) - 1)):
+            if data[at] == 0xC2 and (data[at + 1] == 0x85 or data[at + 1] == 0xA0):
+                data[at] = data[at + 1] = 32
+            elif 0xE1 <= data[at] <= 0xE3 and at + 2 < len(data):
+                code = (data[at] & 15) << 12 | (data[at + 1] & 63) << 6 | data[at + 2] & 63
+                rare = code in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000)
+                if rare or 0x2000 <= code <= 0x200A:
+                    data[at] = data[at + 1] = data[at + 2] = 32
