@@ -6,7 +6,7 @@ from functools import reduce
 from operator import add
 from typing import NamedTuple
 
-from cca_embed.reading.conditions import Selection
+from cca_embed.reading.selection import Selection
 from cca_embed.runtime.errors import InputWarning
 
 WORDS_PER_LINE, FEWEST_LINES = 1.5, 50

@@ -7,8 +7,11 @@ from typing import TypeAlias, TypedDict
 import numpy as np
 
 from cca_embed.reading.conditions import Where, parse_conditions
+from cca_embed.reading.fields import TextField
 from cca_embed.reading.files import Part
+from cca_embed.reading.metadata import Sheet
 from cca_embed.reading.provenance import Provenance, digesting
+from cca_embed.reading.sheets import Metadata
 from cca_embed.reading.sources import Reading, Source, Text, open_source
 from cca_embed.runtime.checks import check_choice
 from cca_embed.runtime.errors import InputError
@@ -32,7 +35,9 @@ class ReadingOptions(TypedDict, total=False):
 
     preprocess: PreprocessSpec
     encoding: str | None
-    text_field: str | None
+    text_field: TextField
+    metadata: Metadata
+    name_fields: str | None
     unit: str
     where: Where
     keep_repeats: bool
@@ -46,7 +51,9 @@ def tokenize(
     *,
     preprocess: PreprocessSpec = "default",
     encoding: str | None = None,
-    text_field: str | None = None,
+    text_field: TextField = None,
+    metadata: Metadata = None,
+    name_fields: str | None = None,
     unit: str = "auto",
     where: Where = (),
     keep_repeats: bool = False,
@@ -71,9 +78,14 @@ def tokenize(
         it is ``"none"``, which keeps each token exactly as given.
     encoding : str, optional
         The files' encoding. Without it, that is detected.
-    text_field : str, optional
+    text_field : str or sequence of str, optional
         The field or column that holds the text in records and tables. The default is ``text``,
-        in any letter case.
+        in any letter case. Of several, each that a record has becomes a paragraph.
+    metadata : path or DataFrame, optional
+        A table of more fields, joined by the files' names or by a column that the records share.
+        One that lies among the files and names them is found without this.
+    name_fields : str, optional
+        The fields in the files' names, such as ``"{party}_{year}"``.
     unit : {"auto", "line", "paragraph", "document"}, default "auto"
         Where a window stops. A paragraph is the lines up to a blank one. "auto" is a line, except
         that the schemes "default" and "terms" join lines that were wrapped to a fixed width.
@@ -102,20 +114,27 @@ def tokenize(
     >>> list(tokens.lines())
     [['red', 'roses', 'are', 'red'], ['and', 'violets']]
     """
-    check_choice("unit", unit, UNITS)
-    check_choice("keep_repeats", keep_repeats, (False, True))
-    check_choice("dedupe", dedupe, (False, True))
-    check_choice("phrases", phrases, (False, True))
-    if keep_repeats and dedupe:
-        raise InputError("`keep_repeats` keeps what `dedupe` drops. Give only one of them.")
-    conditions = parse_conditions(where)
+    options = ReadingOptions(
+        preprocess=preprocess,
+        encoding=encoding,
+        text_field=text_field,
+        metadata=metadata,
+        name_fields=name_fields,
+        unit=unit,
+        where=where,
+        keep_repeats=keep_repeats,
+        dedupe=dedupe,
+        phrases=phrases,
+    )
+    check_options(options)
+    reading = reading_for(options)
     preprocessor = get_preprocessor(source.preprocess if isinstance(source, Tokens) else preprocess)
     listed = read_phrase_list(phrase_list, preprocessor)
     if isinstance(source, Tokens):
         _check_applied(source, unit, dedupe)
-        tokens = source.where(*(one.text for one in conditions)) if conditions else source
+        conditions = [condition.text for condition in reading.conditions]
+        tokens = source.where(*conditions) if conditions else source
     else:
-        reading = Reading(encoding, text_field, conditions, not preprocessor.steps)
         text = open_source(source, reading)
         tokens, findings = _read(text, reading, preprocessor, unit)
         if not tokens.words and not isinstance(source, Part):
@@ -133,12 +152,45 @@ def tokenize(
     return replace(tokens, _applied=tokens._applied | {"phrases"}) if find else tokens
 
 
+def check_options(options: ReadingOptions) -> None:
+    """Refuse reading options that could suit no text."""
+    check_choice("unit", options.get("unit", "auto"), UNITS)
+    for name in ("keep_repeats", "dedupe", "phrases"):
+        check_choice(name, options.get(name, False), (False, True))
+    if options.get("keep_repeats") and options.get("dedupe"):
+        raise InputError("`keep_repeats` keeps what `dedupe` drops. Give only one of them.")
+
+
+def reading_for(options: ReadingOptions) -> Reading:
+    """The options that concern the readers of files."""
+    return Reading(
+        options.get("encoding"),
+        options.get("text_field"),
+        parse_conditions(options.get("where", ())),
+        not get_preprocessor(options.get("preprocess", "default")).steps,
+        options.get("metadata"),
+        options.get("name_fields"),
+    )
+
+
+def tokenize_share(
+    parts: Sequence[Part], reading: Reading, preprocessor: Preprocessor, unit: str
+) -> tuple[Tokens, Findings]:
+    """Tokenise one worker's share of a corpus, by the steps that need no other share.
+
+    The tokens may be empty. :func:`report` judges the findings of all the shares together.
+    """
+    return _read(open_source(parts, reading), reading, preprocessor, unit)
+
+
 def tokenize_part(
     part: Part,
     *,
     preprocess: PreprocessSpec = "default",
     encoding: str | None = None,
-    text_field: str | None = None,
+    text_field: TextField = None,
+    sheets: tuple[Sheet, ...] = (),
+    name_fields: str | None = None,
     unit: str = "auto",
     where: Where = (),
     phrases: Sequence[str] = (),
@@ -147,11 +199,12 @@ def tokenize_part(
 
     :func:`report` judges the findings of all the parts together.
     """
-    reading = Reading(encoding, text_field, parse_conditions(where))
+    reading = Reading(
+        encoding, text_field, parse_conditions(where), name_fields=name_fields, sheets=sheets
+    )
     tokens, findings = _read(
         open_source(part, reading), reading, get_preprocessor(preprocess), unit
     )
-    tokens = _drop_rare_and_short(tokens, get_preprocessor(preprocess), None)
     return join_phrases(tokens, phrases), findings
 
 
@@ -175,8 +228,8 @@ def _read(
     return replace(tokens, unit=unit, provenance=provenance), Findings(text.selection, *sizes)
 
 
-def _drop_rare_and_short(tokens: Tokens, preprocessor: Preprocessor, name: str | None) -> Tokens:
-    """Apply the last two steps of "heavy". A corpus with a ``name`` must keep some words."""
+def _drop_rare_and_short(tokens: Tokens, preprocessor: Preprocessor, name: str) -> Tokens:
+    """Apply the last two steps of "heavy", which depend on the whole corpus."""
     rare = schemes.DROP_RARE_WORDS in preprocessor.steps
     short = schemes.DROP_SHORT_SENTENCES in preprocessor.steps
     if not tokens.words or not (rare or short):
@@ -190,7 +243,7 @@ def _drop_rare_and_short(tokens: Tokens, preprocessor: Preprocessor, name: str |
     lengths = np.concatenate([lengths for _, lengths in tokens.line_spans()])
     shortest = schemes.MIN_SENTENCE_LENGTH if short else 1
     tokens = tokens.without_lines(np.flatnonzero(lengths < shortest))
-    if name and not tokens.words:
+    if not tokens.words:
         raise InputError(
             f"Preprocessing by '{preprocessor}' dropped all {n_found:,} words of {name} as rare "
             f"(under {schemes.MIN_WORD_COUNT} times) or alone in a sentence. Give more text or try "

@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cca_embed.reading.conditions import Selection, parse_conditions
+from cca_embed.reading.column import Column
+from cca_embed.reading.conditions import parse_conditions
 from cca_embed.reading.provenance import Provenance
+from cca_embed.reading.selection import Selection
 from cca_embed.runtime.checks import check_integer, resolve_seed
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.tally import tally
 from cca_embed.runtime.threads import parallel_map, slices
 from cca_embed.text.documents import Documents
+from cca_embed.text.groups import Bins, Groups, Label, Split, make_groups
 from cca_embed.text.markup import filter_markup
 from cca_embed.text.passages import LINE_MARK, Passage, Sought, find_passages, read_again
 from cca_embed.text.preprocess import Scheme, get_preprocessor
@@ -23,8 +26,6 @@ from cca_embed.text.units import join_lines
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from cca_embed.text.groups import Label
 
 LINE_END = -1
 DROPPED = -2
@@ -101,6 +102,19 @@ class Tokens:
     def origins(self) -> np.ndarray:
         """Each document's number in the corpus as read, before any taking or splitting."""
         return self._documents.origins
+
+    @property
+    def input_numbers(self) -> np.ndarray:
+        """Each document's number in the input, from 0, counting those that ``where`` left out."""
+        return self._documents.input_numbers
+
+    def field_names(self, share: float = 0.0) -> list[str]:
+        """The fields that at least this share of the documents have."""
+        return self._documents.field_names(share)
+
+    def column(self, field: str) -> Column:
+        """One field with its settled type, loaded without the others."""
+        return self._documents.column(field)
 
     @cached_property
     def fields(self) -> "pd.DataFrame":
@@ -182,32 +196,38 @@ class Tokens:
     def where(self, *conditions: str) -> "Tokens":
         """The documents that meet every condition, such as ``"year>=1990"``."""
         selection = Selection(parse_conditions(conditions))
-        rows = selection.rows(self._documents.fields([one.name for one in selection.conditions]))
+        rows = selection.rows(self.column, self.n_documents)
         selection.check()
         return self if len(rows) == self.n_documents else self.take(rows)
 
-    def labels(self, field: str, bins: float | None = None) -> "pd.Categorical":
+    def groups(self, field: str, bins: Bins = None, split: Split = None) -> Groups:
         """Each document's group, by its value in ``field``.
 
-        The categories are in order. They are numbers if all the values are, even as text. A
-        document without a value is in no group (code -1), and a warning counts those.
+        A document without a value is in no group (code -1), and a warning counts those.
 
         Parameters
         ----------
         field : str
-        bins : float, optional
-            Group numbers, or the years of dates, into ranges of this width. A range is labelled by
-            its start: with 10, the years 1990 to 1999 are 1990.
+        bins : float or {"year", "quarter", "month", "week", "day"}, optional
+            Group numbers or dates into ranges of this width. A range's value is its start: with
+            10, the years 1990 to 1999 are 1990.
+        split : number, date or list of them, optional
+            Start a new group at each of these points.
         """
-        from cca_embed.text.groups import group_labels
+        return make_groups(self.column(field), bins, split)
 
-        return group_labels(self._documents.fields([field]).iloc[:, 0], bins)
+    def labels(self, field: str, bins: Bins = None, split: Split = None) -> "pd.Categorical":
+        """The :meth:`groups` as ordered categories."""
+        import pandas as pd
+
+        groups = self.groups(field, bins, split)
+        return pd.Categorical.from_codes(groups.codes, groups.values, ordered=True)
 
     def groupby(
-        self, field: str, bins: float | None = None, *, keep_vocabulary: bool = False
+        self, field: str, bins: Bins = None, split: Split = None, *, keep_vocabulary: bool = False
     ) -> "dict[Label, Tokens]":
         """A corpus for each of the :meth:`labels`, in their order."""
-        labels = self.labels(field, bins)
+        labels = self.labels(field, bins, split)
         return {
             label: self.take(labels.codes == code, keep_vocabulary=keep_vocabulary)
             for code, label in enumerate(labels.categories.tolist())

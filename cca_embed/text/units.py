@@ -27,6 +27,7 @@ MIN_BROKEN_CHARACTERS, BROKEN_PER_LONG_LINE = 50, 4
 _MAX_LINE_BYTES, _MAX_WORD = 600, 20
 _MARGIN = REACH + 6 * _MAX_LINE_BYTES  # no byte further away has a say in a line end
 _LF, _CR, _SPACE, _END = b"\n\r " + DOCUMENT_END
+_NEXT_LINE = re.compile(rb"[\r\n](?=[^\r\n])")
 _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 _BLANK = np.isin(np.arange(256), list(WHITE_SPACE))
 _STOP, _CLOSER = 2, 1
@@ -49,7 +50,7 @@ def find_cut(sample: bytes) -> int | None:
 
     ``sample`` is a stretch of the file. The result is the offset after that line end, if any.
     """
-    for end in re.compile(rb"[\r\n]+").finditer(sample, 2 * _MARGIN, len(sample) - 2 * _MARGIN):
+    for end in _NEXT_LINE.finditer(sample, 2 * _MARGIN, len(sample) - 2 * _MARGIN):
         cut = end.end()
         left, right = sample[cut - 2 * _MARGIN : cut], sample[cut : cut + 2 * _MARGIN]
         if _unwrap(left + right) == _unwrap(left) + _unwrap(right):
