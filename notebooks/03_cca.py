@@ -44,8 +44,8 @@ def make_view(angle):
 Xa, Xb = make_view(0.5), make_view(-0.9)
 
 # %% [markdown]
-# The obvious plan is to reduce each view to its first principal component, the direction in which
-# it varies most {cite:p}`pearson1901`, and to compare the two.
+# The obvious plan is principal component analysis (PCA): to reduce each view to its first principal
+# component, the direction in which it varies most {cite:p}`pearson1901`, and to compare the two.
 
 # %%
 pca_a, pca_b = (np.linalg.svd(X, full_matrices=False).Vh[0] for X in (Xa, Xb))
@@ -135,7 +135,8 @@ Saa, Sab, Sbb = Xa.T @ Xa / n_samples, Xa.T @ Xb / n_samples, Xb.T @ Xb / n_samp
 # ## As an eigenproblem
 #
 # Scaling a weight vector does not change {eq}`eq-cca-objective`. So fix both variances at 1, and
-# maximise the numerator. The Lagrange conditions are
+# maximise the numerator. With multipliers $\lambda$ and $\mu$, and with $\Cov{ba} = \Cov{ab}\T$,
+# the Lagrange conditions are
 #
 # $$
 # \begin{aligned}
@@ -169,9 +170,11 @@ print(rho_eigen.round(3))
 # \Omega = \Cov{aa}^{-1/2} \, \Cov{ab} \, \Cov{bb}^{-1/2} = U \Lambda V\T .
 # $$ (eq-cca-svd)
 #
-# The unit vectors that maximise $u\T \Omega v$ are the first singular vectors of this
-# $m_a \times m_b$ matrix. So the canonical correlations are its singular values, and undoing the
-# change of variables gives the weights ({prf:ref}`thm-cca-svd`):
+# The last form is its singular value decomposition (SVD): $U$ and $V$ have orthonormal columns, and
+# $\Lambda$ is diagonal. The unit vectors $u$ and $v$ that maximise $u\T \Omega v$ are the first
+# singular vectors of this $m_a \times m_b$ matrix. So the canonical correlations are its singular
+# values, and undoing the change of variables gives the weights, one pair to each column of $\Phi_a$
+# and $\Phi_b$ ({prf:ref}`thm-cca-svd`):
 #
 # $$
 # \begin{aligned}
@@ -236,8 +239,9 @@ for warning in caught:
 # column spaces must meet, and the top correlation is a perfect one that means nothing. `CCA` warns
 # of that case, but not of the inflated values before it.
 #
-# The usual cure is a *ridge*: use $\Cov{aa} + \epsilon I$ and $\Cov{bb} + \epsilon I$. We try it on
-# views of 45 columns that do share a signal, training on 100 rows and testing on 2,000 others.
+# The usual cure is a *ridge*: for some $\epsilon > 0$, use $\Cov{aa} + \epsilon I$ and
+# $\Cov{bb} + \epsilon I$. We try it on views of 45 columns that do share a signal, training on 100
+# rows and testing on 2,000 others.
 
 # %%
 shared = rng.normal(size=(2100, 1))

@@ -31,8 +31,10 @@ A = rng.random((300, 200)) * (rng.random((300, 200)) < 0.3)
 k = 180
 
 # %% [markdown]
-# Cut the SVD of $A$ off after $k$ terms, and call the result $A_k$. No matrix of rank $k$ is closer
-# to $A$ ({prf:ref}`thm-eckart-young`), and what it leaves out is known exactly:
+# Let $\sigma_1 \ge \sigma_2 \ge \cdots$ be the singular values of $A$, and let the Frobenius norm
+# $\norm{\cdot}_F$ be the root of the sum of a matrix's squared entries. Cut the SVD of $A$ off
+# after $k$ terms, and call the result $A_k$. No matrix of rank $k$ is closer to $A$
+# ({prf:ref}`thm-eckart-young`), and what it leaves out is known exactly:
 #
 # $$
 # \norm{A - A_k}_F = \sqrt{\sigma_{k+1}^2 + \sigma_{k+2}^2 + \cdots} .
@@ -52,7 +54,8 @@ print(f"from the spectrum:  {optimum:.3f}")
 #
 # Multiply $A$ by a random vector. The result is a mixture of the left singular vectors, each
 # weighted by its singular value, so it leans towards the ones that we want. Take $k$ such products,
-# as the columns of $AG$, and let $Q$ be an orthonormal basis of them. The hope is that
+# as the columns of the *sketch* $AG$, where $G$ is Gaussian, and let $Q$ be an orthonormal basis of
+# them. The hope is that
 #
 # $$
 # A \approx Q Q\T A .
@@ -139,8 +142,9 @@ show(figure, "The errors of Example 3.12, with the optimum that they approach.")
 # ## A real count matrix
 #
 # The example keeps nine tenths of its spectrum. A word model keeps about a hundredth. Here is the
-# $v \times 4v$ matrix $\Omega$ that OSCCA factorises, which {doc}`05_lexical_framework` derives.
-# For now, it is a table of which words stand near which, square-rooted and rescaled.
+# $v \times 4v$ matrix $\Omega$ that One Step CCA (OSCCA) factorises for a vocabulary of $v$ words,
+# which {doc}`05_lexical_framework` derives. For now, it is a table of which words stand near which,
+# square-rooted and rescaled.
 
 # %%
 from scipy import sparse
@@ -266,6 +270,18 @@ table(at_full_size.to_frame("seconds"), "The times for the whole matrix.")
 # at this size. But it multiplies by one vector at a time, where the randomized method takes a whole
 # block in each pass over the matrix, and it cannot trade accuracy for time as simply as by lowering
 # $q$. {doc}`18_performance` has the times of whole training runs.
+#
+# ## Running it
+#
+# `--oversampling` and `--power-iterations` set $p$ and $q$ for any method that takes an SVD:
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o q1.npz --method oscca --power-iterations 1
+# ```
+#
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study svd_accuracy` repeats the recorded runs.
 #
 # ## Summary
 #

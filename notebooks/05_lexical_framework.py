@@ -116,7 +116,8 @@ draw(Scc, contexts, places, "The context-context counts. Each block on the diago
 #
 # ## One Step CCA
 #
-# OSCCA is the CCA of $W$ and $C$. By {prf:ref}`thm-cca-svd`, we need the top $k$ terms of
+# One Step CCA (OSCCA) is the CCA of $W$ and $C$. By {prf:ref}`thm-cca-svd`, we need the top $k$
+# terms of
 #
 # $$
 # \Omega = \Cov{ww}^{-1/2} \, \Cov{wc} \, \Cov{cc}^{-1/2} \approx U \Lambda V\T .
@@ -156,7 +157,8 @@ for warning in caught:
 # \Omega_{wc} = \frac{\sqrt{n(w, c)}}{n(w)^{1/4} \, n(c)^{1/4}} ,
 # $$ (eq-lexical-entries)
 #
-# where $n(w)$ and $n(c)$ are the frequencies of the word and of the context.
+# where $n(w)$ and $n(c)$ are the frequencies of the word and of the context, and $n(w, c)$ counts
+# how often they meet.
 
 
 # %%
@@ -186,8 +188,8 @@ print(np.allclose(theirs * np.sign(theirs[0]), Phi_w, atol=1e-4))
 # %% [markdown]
 # ## Two Step CCA
 #
-# A rare word has a nearly empty row in $\Cov{wc}$, from which OSCCA can learn little. TSCCA first
-# shrinks the contexts to a few dense numbers, and only then looks at the words.
+# A rare word has a nearly empty row in $\Cov{wc}$, from which OSCCA can learn little. Two Step CCA
+# (TSCCA) first shrinks the contexts to a few dense numbers, and only then looks at the words.
 #
 # **Step one** asks what the left and right contexts have in common. It is the CCA of $L$ and $R$,
 # with the same two changes, and gives weights $\Phi_l$ and $\Phi_r$ of shape $vh \times k$.
@@ -286,7 +288,7 @@ for center in (False, True):
 
 # %% [markdown]
 # So skipping the centring costs one dimension, and keeps the matrices sparse. The default model
-# drops that first dimension ({doc}`13_default_model`).
+# takes that dimension out ({doc}`13_default_model`).
 #
 # ## At full size
 #
@@ -320,6 +322,17 @@ table(pd.DataFrame(nearest), f"Nearest words under OSCCA. Live, on {text.name}."
 
 # %% [markdown]
 # A short window that records position favours words which can replace each other in a sentence.
+#
+# ## Running it
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o oscca.npz --method oscca
+# $ cca-embed train sample.txt -o tscca.npz --method tscca
+# $ cca-embed neighbors oscca.npz said
+# ```
+#
+# [The manual](../book/manual/training.md) covers training on your own text.
 #
 # ## Summary
 #

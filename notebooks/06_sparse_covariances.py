@@ -1,9 +1,10 @@
 # %% [markdown]
 # # Sparse covariances and Σss
 #
-# The thesis {cite:p}`ruan2022` leaves a puzzle open. TSCCA's matrix $\Cov{ss} = S\T S$ cannot have
-# a negative eigenvalue, and yet it does. This chapter reproduces the puzzle on a few hundred
-# tokens, finds its two causes and repairs it. Then it asks whether the repaired model beats OSCCA.
+# The thesis {cite:p}`ruan2022` leaves a puzzle open. The covariance $\Cov{ss} = S\T S$ of the
+# states in [TSCCA](05_lexical_framework.ipynb) cannot have a negative eigenvalue, and yet it does.
+# This chapter reproduces the puzzle on a few hundred tokens, finds its two causes and repairs it.
+# Then it asks whether the repaired model beats [OSCCA](05_lexical_framework.ipynb).
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -35,9 +36,9 @@ glue("v", W.shape[1])
 # ## Mostly zeros
 #
 # We take the first {glue:text}`n` tokens of {glue:text}`name`, which hold {glue:text}`v` different
-# words. $L$ and $R$ are the $n \times vh$ context matrices of {doc}`05_lexical_framework`, and
-# $C = [L, R]$. Table 4.2 of the thesis counts the non-zero entries of their covariances, for
-# another text of 419 tokens and 219 words.
+# words. With a window of $h$ words on each side, $L$ and $R$ are the $n \times vh$ context matrices
+# of {doc}`05_lexical_framework`, and $C = [L, R]$. Table 4.2 of the thesis counts the non-zero
+# entries of their covariances, for another text of 419 tokens and 219 words.
 
 # %%
 rows = {}
@@ -130,8 +131,8 @@ print(f"{np.sum(eigenvalues < 0)} of {2 * k} eigenvalues are negative")
 #
 # The thesis traces it as far as the Schur complement ({prf:ref}`thm-schur`). The matrix
 # {eq}`eq-sparse-assumed` is positive definite exactly when $I - \Lambda^2$ is, so every singular
-# value above 1 spoils it. More exactly, its eigenvalues are $1 \pm \sigma_i$
-# ({prf:ref}`thm-sigma-ss`).
+# value above 1 spoils it. More exactly, its eigenvalues are $1 \pm \sigma_i$, for the entries
+# $\sigma_1 \ge \sigma_2 \ge \cdots$ of $\Lambda$ ({prf:ref}`thm-sigma-ss`).
 
 # %%
 schur = assumed[k:, k:] - assumed[k:, :k] @ np.linalg.solve(assumed[:k, :k], assumed[:k, k:])
@@ -245,8 +246,8 @@ show(figure, "The repaired covariance has no eigenvalue below zero.")
 #
 # {cite:t}`dhillon2015` designed TSCCA for rare words and small samples. A rare word's row has only
 # $2k$ numbers to estimate, not $2vh$. The recorded experiment draws random lines from the study
-# corpus, trains at $k = 100$, and scores four similarity benchmarks. A pair is *rare* if one of its
-# words occurs at most ten times in the sample.
+# corpus, trains at $k = 100$, and scores four [similarity benchmarks](11_evaluation.ipynb). A pair
+# is *rare* if one of its words occurs at most ten times in the sample.
 #
 # We also tried to improve the model, using half of each benchmark. Ridges on $\Cov{ss}$ did not
 # help. Three things did: three times as many states; raw counts in the second step, which makes it
@@ -295,8 +296,8 @@ for key, (pairs, name, size) in {
 # On all pairs, the repair alone stays behind OSCCA at every size, though within the intervals. On
 # the largest sample its lead is {glue:text}`repaired_large`. Against the published form it moves
 # the score by {glue:text}`repair_range` here. {doc}`11_evaluation` has a sharper test, on the whole
-# corpus and whole benchmarks at $k = 200$. There the repair gains on MEN, and closes part of the
-# gap to OSCCA.
+# corpus and whole benchmarks at $k = 200$. There the repair gains on MEN, the largest of them, and
+# closes part of the gap to OSCCA.
 #
 # The small-sample variant is ahead on the two smallest sizes. At 250,000 tokens it leads by
 # {glue:text}`small_all` on all pairs and {glue:text}`small_rare` on rare ones. Those intervals
@@ -305,6 +306,18 @@ for key, (pairs, name, size) in {
 # Dhillon et al. did.
 
 # %% [markdown]
+# ## Running it
+#
+# `--method tscca` is the repaired model, and `--set` chooses another variant:
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o tscca.npz --method tscca --set variant=published
+# ```
+#
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study rare_words` repeats the recorded runs.
+#
 # ## Summary
 #
 # - The context covariances are sparse, but they are singular and their inverses are dense. The

@@ -37,7 +37,8 @@ glue("largest", int(X.data.max()))
 #
 # $X$ is $v \times v$, with a row for each context and a column for each word. It counts how often
 # the two fall within `window` places of each other. On {glue:text}`name`, $v$ is {glue:text}`v`.
-# The contexts are the variables, so PCA subtracts the mean $\mu$ of each row and factorises:
+# The contexts are the variables, so PCA subtracts each row's mean and factorises. With $\mu$ the
+# column of those means and $1$ a column of ones,
 #
 # $$
 # X - \mu 1\T \approx U \Lambda V\T .
@@ -144,7 +145,7 @@ glue("skew_after", stats.skew(X.data**theta), ".1f")
 #
 # Only {glue:text}`filled` of $X$ is non-zero, but nearly all of $X - \mu 1\T$ is. The
 # {doc}`randomized SVD <04_randomized_svd>` needs only products, though, and for a Gaussian $G$ of
-# shape $v \times K$,
+# shape $v \times K$, where $K$ is the width of the sketch,
 #
 # $$
 # (X - \mu 1\T) \, G = X G - \mu \, (1\T G) .
@@ -221,8 +222,9 @@ if text.benchmarks_apply():
     table(frame, f"WordSim-353 and its 95% interval, live on {text.name}.", digits=0)
 
 # %% [markdown]
-# A small text gives wide intervals. These recorded runs, at 200 dimensions on four million tokens
-# of Wikipedia, are firmer.
+# A small text gives wide intervals on a test of word similarity, such as
+# [WordSim-353](11_evaluation.ipynb). These recorded runs, at 200 dimensions on four million tokens
+# of Wikipedia, are firmer. They are scored on the five benchmarks of {doc}`11_evaluation`.
 
 # %% tags=["hide-input"]
 from cca_embed.datasets import recorded
@@ -248,6 +250,20 @@ for name in labels:
 #
 # Entropy is no guarantee, either. After the logarithm, the power that it chooses lowers the mean to
 # {glue:text}`pwe_pmi`.
+#
+# ## Running it
+#
+# The second command trains the package's form, and the third the poster's:
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o pwe.npz --method pwe
+# $ cca-embed train sample.txt -o poster.npz --method pwe --power-iterations 0 \
+#     --set scaled=true --set route=qr-update
+# ```
+#
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m benchmarks.methods TOKENS.txt` repeats the recorded runs.
 #
 # ## Summary
 #

@@ -1,10 +1,10 @@
 # %% [markdown]
 # # The competitors
 #
-# The thesis {cite:p}`ruan2022` compares CCA with word2vec. The poster {cite:p}`poster` adds GloVe,
-# Hellinger PCA and Random Indexing, and we add PPMI-SVD. They look unrelated, yet each one weights
-# a table of counts and then finds a low-rank form of it. This chapter writes down each table, and
-# checks it against the trained model.
+# The thesis {cite:p}`ruan2022` compares [OSCCA and TSCCA](05_lexical_framework.ipynb) with
+# word2vec. The poster {cite:p}`poster` adds GloVe, Hellinger PCA and Random Indexing, and we add
+# PPMI-SVD. They look unrelated, yet each one weights a table of counts and then finds a low-rank
+# form of it. This chapter writes down each table, and checks it against the trained model.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -98,9 +98,10 @@ agreement(roots - roots.mean(axis=0), HPCA(k, **shared))
 # \mathrm{PMI}(w, c) = \log \frac{n(w, c) / n(w)}{P(c)} .
 # $$ (eq-competitors-pmi)
 #
-# It is $-\infty$ for a pair that never occurs, so negative values are set to zero, which also keeps
-# the matrix sparse. {cite:t}`levy2015` take $P(c) \propto n(c)^{0.75}$, so that rare contexts look
-# less surprising, and use $U \Lambda^{1/2}$ as the vectors.
+# Here $P(c)$ is the share of all contexts that are $c$. PMI is $-\infty$ for a pair that never
+# occurs, so negative values are set to zero. This *positive* PMI (PPMI) is also sparse.
+# {cite:t}`levy2015` take $P(c) \propto n(c)^{0.75}$, so that rare contexts look less surprising,
+# and from its SVD $U \Lambda V\T$ they use $U \Lambda^{1/2}$ as the vectors.
 
 # %%
 chance = totals**0.75 / np.sum(totals**0.75)
@@ -122,7 +123,8 @@ agreement(np.maximum(pmi, 0), PPMISVD(k, **shared))
 # \end{aligned}
 # $$ (eq-competitors-glove)
 #
-# with $f(x) = \min(1, x / 100)^{0.75}$. The biases can absorb $\log n(w)$ and $\log n(c)$, which
+# with $f(x) = \min(1, x / 100)^{0.75}$. Each word has a vector $u_w$ and a bias $b_w$, and each
+# context a vector $v_c$ and a bias $b'_c$. The biases can absorb $\log n(w)$ and $\log n(c)$, which
 # leaves PMI for the product. A weighted fit has no closed form, so GloVe descends by AdaGrad, and
 # returns $u_w + v_w$.
 
@@ -180,10 +182,10 @@ show(figure, "GloVe's loss, and skip-gram's products for the pairs seen at least
 # The correlation is {glue:text}`sgns_correlation`, although the network never saw a count. Points
 # off the line are what $k$ dimensions and five epochs could not fit.
 #
-# CBOW turns the task round. It averages the context's vectors and classifies the word from that
-# mean. This is several times cheaper, as there is one prediction for each token. The mean ties the
-# words of a window together, so its objective does not split into pairs, and no table of pair
-# counts is exactly what it factorises.
+# The continuous bag of words (CBOW) turns the task round. It averages the context's vectors and
+# classifies the word from that mean. This is several times cheaper, as there is one prediction for
+# each token. The mean ties the words of a window together, so its objective does not split into
+# pairs, and no table of pair counts is exactly what it factorises.
 #
 # ## Side by side
 #
@@ -212,7 +214,7 @@ if text.benchmarks_apply():
 
 # %% [markdown]
 # On the whole vocabulary, GloVe and skip-gram take too long for a live run. The recorded study has
-# them all, at their defaults and 200 dimensions.
+# them all, at their defaults and 200 dimensions, on the five benchmarks of {doc}`11_evaluation`.
 
 # %% tags=["hide-input"]
 from cca_embed.datasets import recorded
@@ -235,6 +237,19 @@ for name in methods:
 #
 # The defaults of those three were chosen for far larger corpora. {doc}`11_evaluation` tunes
 # word2vec, and gives the intervals.
+#
+# ## Running it
+#
+# Each competitor is a `--method`: `random-indexing`, `hpca`, `ppmi-svd`, `glove`, `skipgram` or
+# `cbow`.
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o glove.npz --method glove --set epochs=10
+# ```
+#
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study comparison` repeats the recorded runs.
 #
 # ## Summary
 #

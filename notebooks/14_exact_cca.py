@@ -1,9 +1,10 @@
 # %% [markdown]
 # # What the diagonal costs
 #
-# OSCCA whitens the contexts with the diagonal of $\Cov{cc}$, because the whole matrix is too large
-# to invert. The thesis {cite:p}`ruan2022` closes by asking what that loses. We solve the exact
-# problem without inverting anything, and compare the two with everything else held fixed.
+# [OSCCA](05_lexical_framework.ipynb) whitens the contexts with the diagonal of their covariance
+# $\Cov{cc}$, because the whole matrix is too large to invert. The thesis {cite:p}`ruan2022` closes
+# by asking what that loses. We solve the exact problem without inverting anything, and compare the
+# two with everything else held fixed.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -14,9 +15,11 @@ seed = 0
 # %% [markdown]
 # ## What the diagonal leaves out
 #
-# $\Cov{cc} = C\T C$ is $2vh \times 2vh$. Its diagonal counts each context. The rest counts how
-# often two contexts stand around the same token, such as "one" two places to the left and "of" one
-# place to the left. We start small enough for dense algebra: 100 words, and $h = 2$.
+# As in {doc}`05_lexical_framework`, the rows of $W$ and $C$ mark the word and the contexts of each
+# of $n$ tokens, for $v$ words and $h$ places on each side. $\Cov{cc} = C\T C$ is $2vh \times 2vh$.
+# Its diagonal counts each context. The rest counts how often two contexts stand around the same
+# token, such as "one" two places to the left and "of" one place to the left. We start small enough
+# for dense algebra: 100 words, and $h = 2$.
 
 # %%
 import matplotlib.pyplot as plt
@@ -78,7 +81,8 @@ show(figure, f"Live, on {text.name}: eigenvalues of the scaled context covarianc
 #
 # ## Solving without an inverse
 #
-# With a ridge $\epsilon$, a canonical pair satisfies
+# With a ridge $\epsilon$, a canonical pair of weights $\phi_w$ and $\phi_c$, of correlation $\rho$,
+# satisfies
 #
 # $$
 # \begin{aligned}
@@ -145,7 +149,9 @@ glue("k", n_components)
 
 # %% [markdown]
 # Over {glue:text}`k` dimensions the mean squared cosine is {glue:text}`overlap`, where 1 would mean
-# the same span. Whether the difference matters is a question for the benchmarks.
+# the same span. Whether the difference matters is a question for the five benchmarks of
+# {doc}`11_evaluation`: MEN, SimLex-999, WordSim-353 and Rare Words on similarity, and Google's
+# analogies.
 #
 # ## At full size
 
@@ -183,6 +189,20 @@ show_differences(
 #
 # The exact fit took {glue:text}`exact_seconds` processor seconds and {glue:text}`exact_gigabytes`
 # GB, and OSCCA {glue:text}`oscca_seconds` seconds.
+#
+# ## Running it
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o exact.npz --method exact-cca
+# $ cca-embed train sample.txt -o diagonal.npz --method exact-cca --set whitening=diagonal
+# ```
+#
+# The text and its covariances stay in memory, which suits millions of tokens and not billions.
+# `cca_embed.linalg.iterative_cca` is the solver, for any two views.
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study open_questions` repeats the recorded runs, on the text that the
+# variable `CCA_EMBED_STUDY_TEXT` names.
 #
 # ## Summary
 #

@@ -1,10 +1,10 @@
 # %% [markdown]
 # # Sparse CCA
 #
-# Every dimension of OSCCA draws on every context. The thesis {cite:p}`ruan2022` suggests the sparse
-# CCA of {cite:t}`mai2019`, which needs no assumption about the covariances and sets most weights to
-# zero. We watch it recover directions that plain CCA loses, read its dimensions, and ask what the
-# sparsity costs.
+# Every dimension of [OSCCA](05_lexical_framework.ipynb) draws on every context. The thesis
+# {cite:p}`ruan2022` suggests the sparse CCA of {cite:t}`mai2019`, which needs no assumption about
+# the covariances and sets most weights to zero. We watch it recover directions that plain CCA
+# loses, read its dimensions, and ask what the sparsity costs.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -54,8 +54,10 @@ glue("plain_test", held_out(plain.x_weights_, plain.y_weights_), "z.2f")
 #
 # ## Two lassos in turn
 #
-# For a fixed $\phi_b$, the best $\phi_a$ is the least-squares regression of $X_b \phi_b$ on $X_a$,
-# rescaled. Mai and Zhang put a lasso in its place:
+# As in {doc}`03_cca`, the views $X_a$ and $X_b$ have $n$ rows, and the weights $\phi_a$ and
+# $\phi_b$ give variates of correlation $\rho$. For a fixed $\phi_b$, the best $\phi_a$ is the
+# least-squares regression of $X_b \phi_b$ on $X_a$, rescaled. Mai and Zhang put a lasso in its
+# place, whose penalty $\lambda$ on the sum of the absolute weights sets many of them to zero:
 #
 # $$
 # \begin{aligned}
@@ -172,14 +174,27 @@ show_differences(
 
 # %% [markdown]
 # On {glue:text}`study_corpus` there are {glue:text}`all_contexts` contexts. At the default penalty
-# the median dimension uses {glue:text}`sparse_contexts` of them, and the mean score falls from
-# {glue:text}`exact_mean` to {glue:text}`sparse_mean`. At the higher penalty it uses
-# {glue:text}`sparser_contexts`, and the mean is {glue:text}`sparser_mean`. Every interval lies
-# below zero. (The baseline is not centred, so it spends one of its dimensions on the constant.)
+# the median dimension uses {glue:text}`sparse_contexts` of them, and the mean score on the
+# benchmarks of {doc}`11_evaluation` falls from {glue:text}`exact_mean` to {glue:text}`sparse_mean`.
+# At the higher penalty it uses {glue:text}`sparser_contexts`, and the mean is
+# {glue:text}`sparser_mean`. Every interval lies below zero. (The baseline is not centred, so it
+# spends one of its dimensions on the constant.)
 #
 # The planted directions really were sparse. Those of words do not seem to be: many contexts each
 # say a little, and the lasso discards exactly those. The default fit took
 # {glue:text}`sparse_seconds` processor seconds and {glue:text}`sparse_gigabytes` GB.
+#
+# ## Running it
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o sparse.npz --method sparse-cca --dim 10 --set penalty=0.004
+# ```
+#
+# `top_contexts` belongs to the fitted estimator, and is not saved with the vectors.
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study open_questions` repeats the recorded runs, on the text that the
+# variable `CCA_EMBED_STUDY_TEXT` names.
 #
 # ## Summary
 #

@@ -23,6 +23,7 @@ import numpy as np
 
 from cca_embed import DeepCCA
 from cca_embed.chapters import glue, load_corpus, show, show_differences, show_scores
+from cca_embed.datasets import recorded
 from cca_embed.linalg import CCA, neural_cca
 
 rng = np.random.default_rng(seed)
@@ -43,8 +44,9 @@ glue("linear_rings", np.corrcoef(*np.hstack(linear).T)[0, 1], "z.2f")
 # ## The total correlation
 #
 # Deep CCA passes each view through a network with $k$ outputs. Over a batch of rows, let
-# $\Cov{aa}$, $\Cov{bb}$ and $\Cov{ab}$ be the $k \times k$ covariances of those outputs. Training
-# maximises the sum of their canonical correlations, which is a sum of singular values:
+# $\Cov{aa}$, $\Cov{bb}$ and $\Cov{ab}$ be the $k \times k$ covariances of those outputs, and
+# $\epsilon$ a small ridge. Training maximises the sum of their canonical correlations, which are
+# the singular values $\sigma_i$ of a matrix $T$, as in {doc}`03_cca`:
 #
 # $$
 # \begin{aligned}
@@ -89,15 +91,16 @@ show(figure, "The first canonical pair on held-out rows, coloured by the radius 
 #
 # ## Words
 #
-# There is a reason to expect less from text. A row of $W$ marks one word, and any function of such
-# a row is a table with an entry for each word. So on the word side, linear CCA can already express
-# every function. The same holds for each position of the context. All that a network can add is
-# interaction between positions: that "a ... of" says more than "a" and "of" do apart.
+# There is a reason to expect less from text. A row of the [word view](05_lexical_framework.ipynb)
+# $W$ marks one word, and any function of such a row is a table with an entry for each word. So on
+# the word side, linear CCA can already express every function. The same holds for each position of
+# the context. All that a network can add is interaction between positions: that "a ... of" says
+# more than "a" and "of" do apart.
 #
 # `DeepCCA` keeps the networks small by fixing their first layer. Linear CCA, with the weights of
 # {doc}`14_exact_cca` and diagonal whitening, gives each word and each context $2k$ numbers. One
-# network reads the token's $2k$, and the other its contexts' $4hk$. With `epochs=0` we get linear
-# CCA between the same inputs, which is the fair baseline.
+# network reads the token's $2k$, and the other the $4hk$ of its contexts, $h$ on each side. With
+# `epochs=0` we get linear CCA between the same inputs, which is the fair baseline.
 
 # %% tags=["tolerance-0.15"]
 text = load_corpus(corpus)
@@ -127,27 +130,44 @@ show(figure, f"Live, on {text.name}: the total correlation of each batch during 
 # %% tags=["hide-input"]
 figures = show_scores({"deep": "Deep", "deep-untrained": "Linear, same inputs", "oscca": "OSCCA"})
 show_differences(
-    {"Deep less linear": ("deep", "deep-untrained"), "Deep less OSCCA": ("deep", "oscca")}
+    {"Deep less linear": ("deep", "deep-untrained"), "Deep less OSCCA": ("deep", "oscca")}, digits=2
 )
+gain = recorded("open_questions").query("model == 'deep' and other == 'deep-untrained'")
+glue("men_low", gain.set_index("benchmark").low["men"], ".2f")
 
 # %% [markdown]
 # On {glue:text}`study_corpus` the networks do find more correlation. On training tokens the total
 # rises from {glue:text}`deep-untrained_total` to {glue:text}`deep_total` out of 50. The vectors
-# hardly gain: the mean score is {glue:text}`deep-untrained_mean` before training and
-# {glue:text}`deep_mean` after, and only MEN's interval clears zero, barely. Both beat OSCCA's
-# {glue:text}`oscca_mean`, through MEN and WordSim-353. That is no work of the networks: the linear
-# model has the same lead, as did the weighted models of {doc}`14_exact_cca`.
+# hardly gain: the mean score on the benchmarks of {doc}`11_evaluation` is
+# {glue:text}`deep-untrained_mean` before training and {glue:text}`deep_mean` after. Four of the
+# five intervals include zero. MEN's starts at {glue:text}`men_low`, and with five tests and one
+# seed so narrow a margin could well be chance: no gain is established. Both models beat the
+# [OSCCA](05_lexical_framework.ipynb) mean of {glue:text}`oscca_mean`, chiefly through MEN. That is
+# no work of the networks: the linear model has the same lead, as did the weighted models of
+# {doc}`14_exact_cca`.
 #
 # Training raised the cost from {glue:text}`deep-untrained_seconds` to {glue:text}`deep_seconds`
 # processor seconds, in {glue:text}`deep_gigabytes` GB. This is one small network and half a pass
 # over the text. A larger one, or a first layer that is trained too, might do better.
+#
+# ## Running it
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o deep.npz --method deep-cca --set "hidden=[256,256]"
+# ```
+#
+# The saved vectors load without the `deep` extra.
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study open_questions` repeats the recorded runs, on the text that the
+# variable `CCA_EMBED_STUDY_TEXT` names.
 #
 # ## Summary
 #
 # - Deep CCA trains two networks for the sum of the canonical correlations of their outputs.
 # - On planted data it finds held-out correlation where linear CCA finds none.
 # - With indicator views, a network can add only interactions between context positions.
-# - In the recorded study that raises the correlation, but hardly moves the benchmarks.
+# - In the recorded study that raises the correlation, but shows no gain on the benchmarks.
 #
 # ## Exercise
 #

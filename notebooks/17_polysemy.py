@@ -14,17 +14,19 @@ seed = 0
 # %% [markdown]
 # ## The half that we threw away
 #
-# CCA finds two projections: $\Phi_w$, which is $v \times k$, and $\Phi_c$, which is $2vh \times k$.
-# So far we have kept only the first. For a token whose rows of $W$ and $C$ are $w$ and $c$, the
-# context-specific vector joins both:
+# For $v$ words, $h$ places on each side and $k$ dimensions, [OSCCA](05_lexical_framework.ipynb)
+# finds two projections: $\Phi_w$, which is $v \times k$, and $\Phi_c$, which is $2vh \times k$. So
+# far we have kept only the first. For a token whose word is marked by the row $w$ and whose
+# contexts are marked by the row $c$, the context-specific vector joins both:
 #
 # $$
 # [\, w \Phi_w, \; c \, \Phi_c \,] \in \R^{2k} .
 # $$ (eq-senses-token)
 #
 # The first half says what the word is. The second says what kind of word its surroundings lead us
-# to expect. TSCCA keeps left and right apart, as $[w \Phi_w, l \Phi_l, r \Phi_r]$. A model stores
-# these projections when `contextual=True`.
+# to expect. [TSCCA](05_lexical_framework.ipynb) keeps the left and right contexts $l$ and $r$
+# apart, as $[w \Phi_w, l \Phi_l, r \Phi_r]$. A model stores these projections when
+# `contextual=True`.
 
 # %%
 import matplotlib.pyplot as plt
@@ -56,9 +58,10 @@ print("the word's half varies:   ", not np.allclose(own, own[0]))
 print("the context's half varies:", not np.allclose(contexts, contexts[0]))
 
 # %% [markdown]
-# That is {eq}`eq-senses-token` for the default model, whose context is a wide bag and the two
-# adjacent words. `embed_tokens` gives each half unit length. The static half is the same for every
-# use, so it cannot tell senses apart. We cluster the other half into three groups.
+# That is {eq}`eq-senses-token` for the [default model](13_default_model.ipynb), whose context is a
+# wide bag and the two adjacent words. `embed_tokens` gives each half unit length. The static half
+# is the same for every use, so it cannot tell senses apart. We cluster the other half into three
+# groups.
 
 # %%
 groups = KMeans(3, n_init=10, random_state=seed).fit(contexts)
@@ -165,6 +168,19 @@ show(
 # ({glue:text}`ambiguous-tags_oscca_neighbours`% for OSCCA). They take $5k$ numbers to do so.
 # Against the mean of the neighbours, which takes $2k$, the projection wins clearly on tags and is
 # level or a little ahead on pseudo-words.
+#
+# ## Running it
+#
+# ```console
+# $ cca-embed sample > sample.txt
+# $ cca-embed train sample.txt -o tokens.npz --set contextual=true
+# ```
+#
+# `Embeddings.load("tokens.npz").embed_tokens(text)` then gives the vectors. To group a word's uses in
+# your own corpus and follow them over time, see [Senses](../book/manual/senses.md).
+# [The manual](../book/manual/training.md) covers training.
+# In a clone, `python -m study polysemy` repeats the recorded runs, on the text that the
+# variable `CCA_EMBED_STUDY_TEXT` names.
 #
 # ## Summary
 #
