@@ -176,11 +176,10 @@ show(
 # $ cca-embed train sample.txt -o tokens.npz --set contextual=true
 # ```
 #
-# `Embeddings.load("tokens.npz").embed_tokens(text)` then gives the vectors. To group a word's uses in
-# your own corpus and follow them over time, see [Senses](../book/manual/senses.md).
-# [The manual](../book/manual/training.md) covers training.
-# In a clone, `python -m study polysemy` repeats the recorded runs, on the text that the
-# variable `CCA_EMBED_STUDY_TEXT` names.
+# `Embeddings.load("tokens.npz").embed_tokens(text)` then gives the vectors. To group a word's uses
+# in your own corpus and follow them over time, see [Senses](../book/manual/senses.md).
+# [The manual](../book/manual/training.md) covers training. In a clone, `python -m study polysemy`
+# repeats the recorded runs, on the text that the variable `CCA_EMBED_STUDY_TEXT` names.
 #
 # ## Summary
 #
