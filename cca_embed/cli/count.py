@@ -10,10 +10,9 @@ import typer
 from cca_embed.cli import options
 from cca_embed.cli.console import tell
 from cca_embed.cli.counts_options import recorded_parameters
-from cca_embed.cli.guard import protect
+from cca_embed.cli.guard import Force, guard_counts
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.files import check_writable
-from cca_embed.runtime.memory import INTERPRETER, parse_size, use_memory
+from cca_embed.runtime.memory import INTERPRETER, parse_size
 
 if TYPE_CHECKING:
     from cca_embed.counts import Counts
@@ -32,7 +31,7 @@ _AFTER_COUNTING = (
 
 
 @options.with_training(without=_AFTER_COUNTING)
-def count(training: options.Training, output: Output) -> None:
+def count(training: options.Training, output: Output, force: Force = False) -> None:
     """Count text once, to merge or to train on many times.
 
     Every word is kept. --min-count and --max-vocab are only recorded, for train to apply.
@@ -42,7 +41,7 @@ def count(training: options.Training, output: Output) -> None:
 
     model = training.model
     _check(output, model.memory)
-    protect([output], training.files)
+    guard_counts(output, training.files, force)
     if not isinstance(model, CountModel):
         raise InputError(f"{model.method} needs the text itself, not counts. Train it on the text.")
     chosen = recorded_parameters(model, training.given)
@@ -61,13 +60,15 @@ def merge(
     output: Output,
     threads: options.Threads = None,
     memory: options.Memory = None,
+    force: Force = False,
 ) -> None:
     """Add up counts files."""
     from cca_embed import counts
-    from cca_embed.runtime.threads import use_threads
+    from cca_embed.runtime.threads import use_limits
 
-    _check(output, memory)  # the output may be an input: all are read before it is replaced
-    with use_threads(threads), use_memory(memory):
+    _check(output, memory)
+    guard_counts(output, [], force)  # The output may be an input: all are read before it changes.
+    with use_limits(threads, memory):
         _save(counts.merge(inputs), output)
 
 
@@ -79,7 +80,6 @@ def _check(output: Path, memory: str | int | None) -> None:
         )
     if output.suffix.lower() != ".npz":
         raise InputError(f"Counts are written as .npz, which {output} does not end in. Rename it.")
-    check_writable(output)
 
 
 def _save(counts: "Counts", output: Path) -> None:

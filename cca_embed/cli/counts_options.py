@@ -28,7 +28,7 @@ def inherit(
     inputs: list[str], method: str | None, given: Mapping[str, object]
 ) -> tuple[str | None, dict[str, object]]:
     """The method, and the parameters that a counts file among the inputs has for it."""
-    from cca_embed.counts.counts import is_counts_file
+    from cca_embed.counts.counts import current_header, is_counts_file
     from cca_embed.models.base import UNSAVED_PARAMS, CountModel
     from cca_embed.runtime.archive import open_archive
     from cca_embed.text.preprocess import get_preprocessor
@@ -39,7 +39,7 @@ def inherit(
     if len(inputs) > 1:
         raise InputError(f"{path} must be the only input. Join counts with cca-embed merge.")
     with open_archive(path, "counts") as archive:
-        header = archive.header | {"unit": archive.header.get("unit", "line")}
+        header = current_header(archive)
         recorded, made_with = dict(header["parameters"]), header["preprocess"]
     # A model's default gives way to the counts. The same value, typed as a flag, does not.
     asked = {

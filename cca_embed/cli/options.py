@@ -62,12 +62,23 @@ def _shared(
         ),
     ] = None,
     unit: Annotated[
-        str | None, option("UNIT", "Where a window stops: line (default), paragraph or document.")
+        str | None,
+        option(
+            "UNIT",
+            "Where a window stops: line, paragraph or document. The default, auto, is a line, "
+            "but joins lines that were wrapped to a fixed width.",
+        ),
     ] = None,
     where: Annotated[
         list[str] | None,
         option("CONDITION", "Keep only documents that meet it, such as 'year>=1990'. Repeatable."),
     ] = None,
+    keep_repeats: Annotated[
+        bool,
+        typer.Option(
+            "--keep-repeats", help="Count every copy of a repeated unit, not only the first five."
+        ),
+    ] = False,
     dedupe: Annotated[
         bool, typer.Option("--dedupe", help="Keep only the first of equal units.")
     ] = False,

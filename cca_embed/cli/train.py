@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cca_embed.cli.console import tell
-from cca_embed.cli.guard import protect
+from cca_embed.cli.guard import Force, guard_vectors
 from cca_embed.cli.options import Training, with_training
 
 
@@ -24,17 +24,15 @@ def train(
             ".vec or .txt (word2vec text).",
         ),
     ],
+    force: Force = False,
 ) -> None:
     """Train word vectors on text or on counts."""
     start = time.perf_counter()
-    from cca_embed.embeddings import check_output
-    from cca_embed.embeddings.formats import files_of
-
-    protect(files_of(output, check_output(output)), training.files)
+    guard_vectors(output, training.files, force)
     model = training.model
     embeddings = model.fit(training.source, keep_text=False).embeddings_
     with training.limits():
-        embeddings.save(output)
+        embeddings.save(output, force=force)
     read = f"{embeddings.metadata['n_tokens']:,} tokens"
     if entries := getattr(model, "n_entries_", None):
         read += f" and {entries:,} non-zero counts"

@@ -32,7 +32,7 @@ from cca_embed.text.findings import report
 from cca_embed.text.phrases import read_phrase_list
 from cca_embed.text.phrases.lists import warn_of_absent
 from cca_embed.text.preprocess import Scheme, get_preprocessor
-from cca_embed.text.tokenizing import Corpus, ReadingOptions, tokenize_part
+from cca_embed.text.tokenizing import Corpus, ReadingOptions, resolve_unit, tokenize_part
 from cca_embed.text.tokens import LINE_END
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ class RemoteTokens:
     unit: str
     phrases: tuple[str, ...]
     parts: list["Future"]
+    provenance = None
 
     def count(self, context: Context, min_count: int = 1, max_vocab: int | None = None) -> Counts:
         """Count each part where it lies, then add up each group of blocks on some worker."""
@@ -91,6 +92,7 @@ class RemoteTokens:
 def tokenize_remotely(client: "Client", source: Corpus, options: ReadingOptions) -> RemoteTokens:
     """Have the workers read and tokenise the files, each its own parts."""
     preprocessor, unit = get_preprocessor(options["preprocess"]), options["unit"]
+    unit = resolve_unit(unit, preprocessor)
     for asked, what, instead in [
         (preprocessor.depends_on_corpus, f"{preprocessor.spec} preprocessing", "Choose another"),
         (options["dedupe"], "`dedupe`", "Remove the repeats beforehand"),

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cca_embed.counts.context import Channel, Context
 from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.linalg.blocks import Block, RowBlocks, cut
+from cca_embed.reading.provenance import Provenance
 from cca_embed.runtime.archive import Archive, open_archive, pack_words, save_archive, unpack_words
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
 from cca_embed.runtime.spill import Shelf
-from cca_embed.text.preprocess import Scheme
+from cca_embed.text.preprocess import Scheme, migrate_scheme
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -68,10 +69,12 @@ class Counts:
         One word-by-word matrix for each channel, in blocks. :meth:`tocsr` joins them.
     defaults : dict
         The method and parameters that the counts were made for. ``cca-embed train`` inherits them.
-    unit : {"line", "paragraph", "document"}
+    unit : {"auto", "line", "paragraph", "document"}
         Where the windows stopped.
     phrases : tuple of str
         The phrases that were joined into words.
+    provenance : Provenance or None
+        Which text was read. Files of formats 1 and 2 do not say.
     """
 
     words: list[str]
@@ -83,6 +86,7 @@ class Counts:
     defaults: dict[str, object] = field(default_factory=dict)
     unit: str = "line"
     phrases: tuple[str, ...] = ()
+    provenance: Provenance | None = None
     asked: dict[str, object] = field(default_factory=dict)
     """How the model that made them chose its text, so that it knows them again. It is not saved."""
 
@@ -156,6 +160,7 @@ class Counts:
             "n_words": len(self.words),
             "unit": self.unit,
             "phrases": self.phrases,
+            "provenance": self.provenance and self.provenance.to_json(),
         }
         save_archive(path, "counts", header, self._arrays())
 
@@ -176,7 +181,7 @@ class Counts:
 def read_counts(path: StrPath, read: Callable[[Archive, int, np.ndarray], RowBlocks]) -> Counts:
     """The counts in a file, with each matrix from ``read(archive, channel, bounds)``."""
     with open_archive(path, "counts") as archive:
-        header, bounds = archive.header, archive["bounds"]
+        header, bounds = current_header(archive), archive["bounds"]
         words, frequencies = unpack_words(archive["words"]), archive["frequencies"]
         heights = np.diff(bounds)
         if not (len(words) == len(frequencies) == bounds[-1] == heights[heights > 0].sum()):
@@ -190,9 +195,19 @@ def read_counts(path: StrPath, read: Callable[[Archive, int, np.ndarray], RowBlo
             header["preprocess"],
             [read(archive, channel, bounds) for channel in range(len(context.channels))],
             header["parameters"],
-            header.get("unit", "line"),
-            tuple(header.get("phrases", ())),
+            header["unit"],
+            tuple(header["phrases"]),
+            header["provenance"] and Provenance.from_json(header["provenance"]),
         )
+
+
+def current_header(archive: Archive) -> dict[str, Any]:
+    """The header of a counts file of any format, as the newest format would state it."""
+    header = archive.header
+    if header["format_version"] < 3:
+        header = {"unit": "line", "phrases": [], "provenance": None} | header
+        header["preprocess"] = migrate_scheme(header["preprocess"])
+    return header
 
 
 def read_matrix(archive: Archive, channel: int, bounds: np.ndarray, shelf: Shelf) -> RowBlocks:

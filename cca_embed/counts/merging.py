@@ -12,12 +12,12 @@ from cca_embed.counts.counts import Counts, read_counts, read_matrix, row_bounds
 from cca_embed.counts.overlap import counted_twice
 from cca_embed.counts.vocabulary import check_room, unite
 from cca_embed.linalg.blocks import Block, RowBlocks
+from cca_embed.reading.provenance import Provenance
 from cca_embed.runtime.errors import InputError, InputWarning
 from cca_embed.runtime.files import StrPath
-from cca_embed.runtime.memory import use_memory
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.spill import Shelf, Stored
-from cca_embed.runtime.threads import parallel_map, use_threads
+from cca_embed.runtime.threads import parallel_map, use_limits
 from cca_embed.text.preprocess import get_preprocessor
 
 _BYTES_A_WORD = (
@@ -30,7 +30,8 @@ def merge(
 ) -> Counts:
     """Add up counts, or counts files, in any order.
 
-    For a text split between units, the result is the counts of the whole text, byte for byte.
+    For a text split between units, the result is the counts of the whole text, byte for byte, if
+    no long unit is repeated across the parts or if they were counted with ``keep_repeats``.
     The parts must agree in their context, preprocessing, unit and phrases. A warning names any
     that another repeats or already holds.
 
@@ -40,7 +41,7 @@ def merge(
     >>> merge(count([line], Context.bag(2)) for line in ["a b", "b c"]).words
     ['b', 'a', 'c']
     """
-    with use_threads(n_jobs), use_memory(memory):
+    with use_limits(n_jobs, memory):
         return add_up(_load(parts))
 
 
@@ -70,8 +71,15 @@ def add_up(parts: Iterable[tuple[str, Counts]]) -> Counts:
         n_tokens=sum(part.n_tokens for part in loaded),
         matrices=matrices,
         defaults={name: value for part in loaded for name, value in part.defaults.items()},
+        provenance=_merged_provenance([part.provenance for part in loaded]),
         asked=first.asked if all(part.asked == first.asked for part in loaded) else {},
     )
+
+
+def _merged_provenance(records: list[Provenance | None]) -> Provenance | None:
+    """A part with no record leaves the sum with none, unless another part was a selection."""
+    merged = Provenance.merged(filter(None, records))
+    return None if None in records and merged.kept is None else merged
 
 
 def _load(parts: Iterable[Counts | StrPath]) -> Iterator[tuple[str, Counts]]:
@@ -91,7 +99,7 @@ def _load(parts: Iterable[Counts | StrPath]) -> Iterator[tuple[str, Counts]]:
 
 def _agreeing(parts: Iterable[tuple[str, Counts]]) -> Iterator[tuple[str, Counts]]:
     """Refuse parts whose sum would not be the counts of the joined text."""
-    settings: dict[str, tuple[object, str]] = {}
+    settings: dict[str, tuple[object, str, Counts]] = {}
     first: tuple[str, Counts] | None = None
     for name, counts in parts:
         if get_preprocessor(counts.preprocess).depends_on_corpus:
@@ -105,11 +113,13 @@ def _agreeing(parts: Iterable[tuple[str, Counts]]) -> Iterator[tuple[str, Counts
             )
         own = {"context": counts.context, "preprocess": counts.preprocess, "unit": counts.unit}
         for setting, value in (counts.defaults | own).items():
-            wanted, origin = settings.setdefault(setting, (value, name))
+            wanted, origin, other = settings.setdefault(setting, (value, name, counts))
             if value != wanted:
+                # The text of counts from an earlier release is the likelier to be gone.
+                older = counts.provenance is None and other.provenance is not None
                 raise InputError(
                     f"Cannot merge: {setting} is {value} in {name} but {wanted} in {origin}. "
-                    "Count every part with the same settings."
+                    + (_how_to_match(name, counts) if older else _how_to_match(origin, other))
                 )
         first = first or (name, counts)
         if odd := set(counts.phrases) ^ set(first[1].phrases):
@@ -119,6 +129,13 @@ def _agreeing(parts: Iterable[tuple[str, Counts]]) -> Iterator[tuple[str, Counts
                 "`phrases` finds other ones in each text."
             )
         yield name, counts
+
+
+def _how_to_match(name: str, counts: Counts) -> str:
+    """Advice that spells out the options with which some counts were made."""
+    options = {"preprocess": str(get_preprocessor(counts.preprocess)), "unit": counts.unit}
+    listed = " ".join(f"`{key}={value!r}`" for key, value in (options | counts.defaults).items())
+    return f"To count text as in {name}, use {listed}."
 
 
 def _sum(matrices: list[RowBlocks], ranks: list[np.ndarray], bounds: np.ndarray) -> RowBlocks:

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
@@ -24,15 +25,24 @@ from cca_embed.embeddings.subwords import Subwords
 from cca_embed.models.budget import Peak, check_counting, svd_peak, threads_that_fit
 from cca_embed.models.estimator import TextTransformer
 from cca_embed.models.factorising import check_not_empty
-from cca_embed.models.inputs import Data, Input, count_words, read, selection, with_vocabulary
+from cca_embed.models.inputs import (
+    Data,
+    Input,
+    count_words,
+    read,
+    read_like,
+    selection,
+    with_vocabulary,
+)
 from cca_embed.reading.conditions import Where, parse_conditions
 from cca_embed.runtime.checks import Allowed, Between, Seed, check_fields, resolve_seed
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.runtime.threads import use_limits, use_threads
-from cca_embed.text.phrases import PhraseList, join_phrases
+from cca_embed.text.phrases import PhraseList
 from cca_embed.text.preprocess import PreprocessSpec, get_preprocessor
-from cca_embed.text.tokenizing import UNITS, Corpus, ReadingOptions
+from cca_embed.text.tokenizing import Corpus, ReadingOptions
 from cca_embed.text.tokens import Tokens
+from cca_embed.text.units import UNITS
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -41,6 +51,9 @@ READING = tuple(ReadingOptions.__annotations__)
 """The parameters that say how text becomes tokens."""
 UNSAVED_PARAMS = (*READING, "n_jobs", "memory", "scheduler")
 """A file does not record these as they were given. It describes the text that was used."""
+PRIVATE_PARAMS = ("where", "phrase_list")
+"""These can name people who are not in the text, so a fitted model's pickle withholds them."""
+WITHHELD = "<withheld>"
 
 
 class DefaultDimension(int):
@@ -79,10 +92,13 @@ class EmbeddingModel(TextTransformer):
         and tokens bring their own, which ``"default"`` gives way to.
     encoding, text_field : str or None
         For files whose encoding or text field cannot be told.
-    unit : {"line", "paragraph", "document"}
-        Where a window stops. Counts and tokens bring their own, which ``"line"`` gives way to.
+    unit : {"auto", "line", "paragraph", "document"}
+        Where a window stops. ``"auto"`` is a line, but joins lines that were wrapped to a fixed
+        width. Counts and tokens bring their own, which ``"auto"`` gives way to.
     where : str or list of str
         Conditions on a document's fields, such as ``"year>=1990"``.
+    keep_repeats : bool
+        Count every copy of a repeated unit, and not only the first five.
     dedupe : bool
         Keep only the first of equal units.
     phrases : bool
@@ -124,8 +140,9 @@ class EmbeddingModel(TextTransformer):
     preprocess: PreprocessSpec = "default"
     encoding: str | None = None
     text_field: str | None = None
-    unit: str = "line"
+    unit: str = "auto"
     where: Where = ()
+    keep_repeats: bool = False
     dedupe: bool = False
     phrases: bool = False
     phrase_list: PhraseList | None = None
@@ -172,6 +189,9 @@ class EmbeddingModel(TextTransformer):
 
     def _validate(self) -> None:
         """Refuse bad parameters before any work is done."""
+        for name in PRIVATE_PARAMS:
+            if isinstance(value := getattr(self, name), str) and value == WITHHELD:
+                raise InputError(f"A fitted model's pickle leaves out `{name}`. Set it again.")
         check_fields(self)
         parse_conditions(self.where)
         self._context()
@@ -222,17 +242,19 @@ class EmbeddingModel(TextTransformer):
             for name, value in self.get_params().items()
             if name not in UNSAVED_PARAMS
         }
-        unit = {} if corpus.unit == "line" else {"unit": corpus.unit}
-        parameters |= {"n_components": dimension, "random_state": seed}
-        parameters |= {"preprocess": corpus.preprocess, **unit, **selection(self._reading())}
+        parameters |= {"n_components": dimension, "random_state": seed, "unit": corpus.unit}
+        parameters |= {"preprocess": corpus.preprocess, **selection(self._reading())}
+        parameters.pop("where", None)  # a condition names what was left out
         metadata = {"method": self.method, "parameters": parameters, "n_tokens": corpus.n_tokens}
+        if corpus.provenance is not None:
+            metadata["provenance"] = corpus.provenance.to_json()
         return Embeddings(
             corpus.words[:size],
             np.ascontiguousarray(fitted.vectors, np.float32),
             frequencies=corpus.frequencies[:size],
             preprocess=corpus.preprocess,
             phrases=corpus.phrases,
-            metadata=metadata | unit,
+            metadata=metadata | {"unit": corpus.unit},
             subwords=fitted.subwords,
             contexts=fitted.contexts,
         )
@@ -245,6 +267,22 @@ class EmbeddingModel(TextTransformer):
 
     def _vocabulary_size(self, corpus: Data) -> int:
         return vocabulary_size(corpus.frequencies, self.min_count, self.max_vocab)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the fitted model: no text, and nothing about what was left out."""
+        state = {name: value for name, value in vars(self).items() if name != "_text"}
+        if "embeddings_" in state:
+            given = (
+                n for n in PRIVATE_PARAMS if not isinstance(state[n], tuple | None) or state[n]
+            )
+            state |= dict.fromkeys(given, WITHHELD)
+        return state
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Unlike a pickle, a copy stays in this process and so keeps everything."""
+        copy = replace(self)
+        vars(copy).update(deepcopy(vars(self), memo))
+        return copy
 
     # Parts of a fit, for callers that share work between several.
 
@@ -365,7 +403,7 @@ class CountModel(EmbeddingModel):
         But ``phrases`` are found in the first text alone, and repeats are looked for within each
         text. After an error the model is as it was, without the new text.
 
-        A pickle holds none of the text, so an unpickled or copied model cannot take more. To add
+        A pickle holds none of the text, so an unpickled model cannot take more. To add
         text in a later run, save the result of :meth:`count`, fit that, and go on from there.
         """
         from cca_embed.counts.merging import add_up
@@ -373,17 +411,17 @@ class CountModel(EmbeddingModel):
         earlier = getattr(self, "_text", None)
         if earlier is None and hasattr(self, "embeddings_"):
             raise InputError(
-                "This model no longer has its earlier text: it was pickled, copied or fitted on a "
+                "This model no longer has its earlier text: it was pickled, or fitted on a "
                 "cluster. Fit the earlier text or its saved counts again, and then add the new."
             )
         with self._resources() as client:
             started, seed = time.perf_counter(), resolve_seed(self.random_state)
             parts = [("the earlier text", self._count_all(earlier))] if earlier else []
-            if earlier and self.phrases:
-                new = read(X, {**self._reading(), "phrases": False})
-                new = join_phrases(new, earlier.phrases) if isinstance(new, Tokens) else new
-            else:
-                new = read(X, self._reading(), client)
+            new = (
+                read_like(earlier, X, self._reading())
+                if earlier
+                else read(X, self._reading(), client)
+            )
             total = add_up([*parts, ("the new text", self._count_all(new))])
             del parts, new
             self._fit(total, seed, started)
@@ -403,7 +441,3 @@ class CountModel(EmbeddingModel):
     def _remember(self, corpus: Data | None) -> None:
         at_hand = isinstance(corpus, Tokens) or (isinstance(corpus, Counts) and corpus.is_local)
         self._text = corpus if at_hand else None
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A pickle holds the parameters and the fitted vectors, and never the text."""
-        return {name: value for name, value in vars(self).items() if name != "_text"}

@@ -1,6 +1,7 @@
 """From whatever a model is given to its tokens or counts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
@@ -11,7 +12,7 @@ from cca_embed.counts.counting import count_tokens
 from cca_embed.counts.counts import Counts, is_counts_file
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
-from cca_embed.text.phrases import read_phrase_list
+from cca_embed.text.phrases import join_phrases, read_phrase_list
 from cca_embed.text.preprocess import get_preprocessor
 from cca_embed.text.tokenizing import Corpus, ReadingOptions, tokenize
 from cca_embed.text.tokens import LINE_END, Tokens, shelve
@@ -43,6 +44,18 @@ def read(source: Input, options: ReadingOptions, client: "Client | None" = None)
     return tokenize(source, **options)
 
 
+def read_like(earlier: Tokens | Counts, source: Input, options: ReadingOptions) -> Data:
+    """Read more text in the way that ``earlier`` was read, unless ``options`` choose another."""
+    inherited: ReadingOptions = {"phrases": False}
+    if options["preprocess"] == "default":
+        inherited["preprocess"] = earlier.preprocess
+    if options["unit"] == "auto":
+        inherited["unit"] = earlier.unit
+    new = read(source, {**options, **inherited})
+    find = options["phrases"] and isinstance(new, Tokens)
+    return join_phrases(cast(Tokens, new), earlier.phrases) if find else new
+
+
 def count_words(
     corpus: Data, context: Context, min_count: int = 1, max_vocab: int | None = None
 ) -> Counts:
@@ -50,7 +63,8 @@ def count_words(
     if isinstance(corpus, Counts):
         return corpus.select(context).restrict(min_count, max_vocab)
     if isinstance(corpus, Tokens):
-        return count_tokens(corpus, context, min_count, max_vocab)
+        counts = count_tokens(corpus, context, min_count, max_vocab)
+        return replace(counts, provenance=corpus.provenance)
     return corpus.count(context, min_count, max_vocab)
 
 
@@ -70,14 +84,18 @@ def with_vocabulary(tokens: Tokens, words: Sequence[str]) -> tuple[Tokens, int]:
         shelve(renumber[block] for block in tokens.blocks()),
         unit=tokens.unit,
         phrases=tokens.phrases,
+        provenance=tokens.provenance,
     )
     return renumbered, len(first)
 
 
 def selection(options: ReadingOptions) -> dict[str, object]:
-    """The options in use that leave out some of the text, as JSON values."""
+    """The options in use that choose which of the text is counted, as JSON values."""
     where = [options["where"]] if isinstance(options["where"], str) else options["where"] or ()
-    chosen = {"where": [*where], "dedupe": bool(options["dedupe"])}
+    chosen = {
+        "where": [*where],
+        **{name: bool(options[name]) for name in ("keep_repeats", "dedupe")},
+    }
     return {name: value for name, value in chosen.items() if value}
 
 
@@ -92,7 +110,7 @@ def _check_preprocessing(source: Counts | Tokens, options: ReadingOptions) -> No
 
 def _check_counts(counts: Counts, options: ReadingOptions) -> None:
     unmet = [name for name, value in selection(options).items() if counts.asked.get(name) != value]
-    if options["unit"] not in ("line", counts.unit):
+    if options["unit"] not in ("auto", counts.unit):
         unmet.append(f'unit="{options["unit"]}"')
     if options["phrases"] and not (counts.phrases or counts.asked.get("phrases")):
         unmet.append("phrases")

@@ -98,7 +98,7 @@ def test_options_outrank_the_counts_file_and_another_method_takes_what_is_shared
         ("train absent.txt", "no such file"),
         ("train empty.txt", "is empty"),
         ("train all.txt --min-count 99999", "Lower --min-count"),
-        ("train all.txt --max-vocab 30", "--dim 29"),
+        ("train all.txt --max-vocab 30 --dim 200", "at most"),
         ("train all.txt --dim 0", "--dim"),
         ("train all.txt --window 101", "from 1 to 100"),
         ("train all.txt --memory lots", "2GB"),
@@ -111,9 +111,9 @@ def test_options_outrank_the_counts_file_and_another_method_takes_what_is_shared
         ("train a.npz --window 3", "counts hold a harmonic bag of window 20"),
         ("train a.npz --preprocess none", "preprocess default"),
         ("train narrow.npz --preprocess default", "preprocess none"),
-        ("train a.npz --unit document", "made with unit line, not document"),
+        ("train a.npz --unit document", "made with unit auto, not document"),
         ("train a.npz --where year>1", "--where acts on the text"),
-        ("train all.txt --unit page", "--unit must be one of line"),
+        ("train all.txt --unit page", "--unit must be one of auto"),
         ("count a.txt --memory 4", "such as 2GB"),
         ("count a.txt --min-count 0", "--min-count"),
         ("train a.npz --method cbow", "needs the text"),
@@ -127,7 +127,7 @@ def test_bad_input_is_one_line_and_spares_the_output(tmp_path, capsys, command, 
     run("count a.txt -o a.npz")
     run("count a.txt -o narrow.npz --window 2 --preprocess none")
     capsys.readouterr()
-    assert main([*command.split(), "-o", "out.npz"]) == 1
+    assert main([*command.split(), "-o", "out.npz", "--force"]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert (tmp_path / "out.npz").read_bytes() == b"old"
@@ -143,6 +143,7 @@ def test_only_a_run_that_compiles_says_so(tmp_path):
 
     def notes(command):
         arguments = [sys.executable, "-m", "cca_embed", *command.split(), "a.txt", "-o", "a.npz"]
+        arguments.append("--force")
         done = subprocess.run(arguments, env=env, capture_output=True, check=True)
         return done.stderr.count(b"Compiling")
 

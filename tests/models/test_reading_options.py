@@ -1,13 +1,17 @@
 """Units, conditions, repeats and phrases, through models and their counts."""
 
+import pickle
+from copy import deepcopy
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from cca_embed import OSCCA, Embeddings, InputError, SmoothedCCA
 from cca_embed.counts import merge
+from cca_embed.reading.provenance import Provenance
 from cca_embed.runtime.archive import open_archive
 
 LISTED = ["w0 w1", "w2 w0 w1"]
@@ -31,8 +35,27 @@ def test_the_options_equal_preparing_the_text_by_hand(table):
     for made in (twice, model.tokenize(twice), model.scan(twice), model.count(twice)):
         assert vectors(model, made) == expected
     recorded = model.embeddings_.metadata["parameters"]
-    assert vectors(SmoothedCCA(**recorded, text_field="body"), twice) == expected
+    assert (
+        vectors(SmoothedCCA(**recorded, text_field="body"), twice[twice.year >= 1950]) == expected
+    )
     assert model.scan_key() != SmoothedCCA(5, **options | {"where": "year>1"}).scan_key()
+
+
+def test_no_file_or_pickle_names_what_was_left_out(table, tmp_path):
+    named = table.assign(patient=["Jane Roe", "Ann Poe"] * 100)
+    model = OSCCA(5, text_field="body", where="patient!=Jane Roe")
+    for name, part in [("a", named[:100]), ("b", named[100:])]:
+        model.count(part).save(tmp_path / f"{name}.npz")
+    merged = OSCCA(5).fit(merge([tmp_path / "a.npz", tmp_path / "b.npz"])).embeddings_
+    model.fit(named).embeddings_.save(tmp_path / "model.npz")
+    assert merged.metadata["provenance"] == model.embeddings_.metadata["provenance"]
+    assert len(Provenance.from_json(merged.metadata["provenance"]).kept) == 8 * 100
+    for stored in (pickle.dumps(model), *(path.read_bytes() for path in tmp_path.iterdir())):
+        assert b"jane" not in stored.lower()
+    restored = pickle.loads(pickle.dumps(model))
+    with pytest.raises(InputError, match="leaves out `where`"):  # never a fit to everybody
+        clone(restored).fit(named)
+    assert deepcopy(model).partial_fit(named[:10]).where == model.where
 
 
 def test_unit_and_phrases_pass_through_merged_files_into_the_model(table, tmp_path):

@@ -1,5 +1,0 @@
-"""The steps that the models share: read, count, weight, factorise, finish."""
-
-from lazy_loader import attach_stub
-
-__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -1,1 +1,0 @@
-from cca_embed.research.baselines.word2vec import LONGEST_LINE, Word2VecModel  # noqa: F401
