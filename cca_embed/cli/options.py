@@ -38,7 +38,20 @@ Threads = Annotated[
 ]
 Memory = Annotated[str | None, option("SIZE", "A cap such as 2GB. Default: 70% of the machine's.")]
 Encoding = Annotated[str | None, option("E", "The files' encoding, if it cannot be told.")]
-TextField = Annotated[str | None, option("NAME", "The field or column that holds the text.")]
+TextField = Annotated[
+    list[str] | None, option("NAME", "The field or column that holds the text. Repeatable.")
+]
+Metadata = Annotated[
+    Path | None,
+    option(
+        "TABLE",
+        "A sheet of fields, joined by file name or by a shared id column. One that lies beside "
+        "the texts is found without this.",
+    ),
+]
+NameFields = Annotated[
+    str | None, option("PATTERN", "Fields in the files' names, such as '{party}_{year}'.")
+]
 
 
 def _shared(
@@ -101,6 +114,8 @@ def _shared(
     ] = None,
     encoding: Encoding = None,
     text_field: TextField = None,
+    metadata: Metadata = None,
+    name_fields: NameFields = None,
     settings: Annotated[
         list[str] | None,
         option(
@@ -138,8 +153,8 @@ class Training:
     @property
     def files(self) -> list[str]:
         """Every name that the command reads, for the guard against writing over one."""
-        phrase_list = self.given.get("phrase_list")
-        return [*self.inputs, str(phrase_list)] if phrase_list else self.inputs
+        others = (self.given.get(name) for name in ("phrase_list", "metadata"))
+        return [*self.inputs, *map(str, filter(None, others))]
 
     @contextmanager
     def limits(self) -> Iterator[None]:

@@ -5,7 +5,6 @@ A fit checks the parameters, reads the text, checks the memory budget, counts if
 """
 
 import json
-import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -34,15 +33,16 @@ from cca_embed.models.inputs import (
     selection,
     with_vocabulary,
 )
-from cca_embed.reading.conditions import Where, parse_conditions
+from cca_embed.reading.conditions import Where
+from cca_embed.reading.fields import TextField
+from cca_embed.reading.sheets import Metadata
 from cca_embed.runtime.checks import Allowed, Between, Seed, check_fields, resolve_seed
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.runtime.threads import use_limits, use_threads
 from cca_embed.text.phrases import PhraseList
 from cca_embed.text.preprocess import PreprocessSpec, get_preprocessor
-from cca_embed.text.tokenizing import Corpus, ReadingOptions
+from cca_embed.text.tokenizing import Corpus, ReadingOptions, check_options
 from cca_embed.text.tokens import Tokens
-from cca_embed.text.units import UNITS
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -51,7 +51,7 @@ READING = tuple(ReadingOptions.__annotations__)
 """The parameters that say how text becomes tokens."""
 UNSAVED_PARAMS = (*READING, "n_jobs", "memory", "scheduler")
 """A file does not record these as they were given. It describes the text that was used."""
-PRIVATE_PARAMS = ("where", "phrase_list")
+PRIVATE_PARAMS = ("where", "phrase_list", "metadata")
 """These can name people who are not in the text, so a fitted model's pickle withholds them."""
 WITHHELD = "<withheld>"
 
@@ -90,8 +90,14 @@ class EmbeddingModel(TextTransformer):
     preprocess : str or list
         ``"default"``, ``"none"``, ``"terms"``, ``"light"``, ``"heavy"`` or a list of steps. Counts
         and tokens bring their own, which ``"default"`` gives way to.
-    encoding, text_field : str or None
-        For files whose encoding or text field cannot be told.
+    encoding : str or None
+        For files whose encoding cannot be told.
+    text_field : str, list of str or None
+        The fields or columns that hold the text, if they cannot be told.
+    metadata : path, DataFrame or None
+        A sheet of fields, joined by file name or by a shared id column.
+    name_fields : str or None
+        A pattern for the fields in the files' names, such as ``"{party}_{year}"``.
     unit : {"auto", "line", "paragraph", "document"}
         Where a window stops. ``"auto"`` is a line, but joins lines that were wrapped to a fixed
         width. Counts and tokens bring their own, which ``"auto"`` gives way to.
@@ -128,7 +134,6 @@ class EmbeddingModel(TextTransformer):
         "n_components": Between(1, 4096),
         "min_count": Between(1),
         "max_vocab": Between(1),
-        "unit": UNITS,
     }
     """The range or the choices of each parameter. A subclass lists only those that it adds."""
 
@@ -139,7 +144,9 @@ class EmbeddingModel(TextTransformer):
     max_vocab: int | None = None
     preprocess: PreprocessSpec = "default"
     encoding: str | None = None
-    text_field: str | None = None
+    text_field: TextField = None
+    metadata: Metadata = None
+    name_fields: str | None = None
     unit: str = "auto"
     where: Where = ()
     keep_repeats: bool = False
@@ -193,7 +200,7 @@ class EmbeddingModel(TextTransformer):
             if isinstance(value := getattr(self, name), str) and value == WITHHELD:
                 raise InputError(f"A fitted model's pickle leaves out `{name}`. Set it again.")
         check_fields(self)
-        parse_conditions(self.where)
+        check_options(self._reading())
         self._context()
 
     def _fit(self, corpus: Data, seed: int, started: float, release: bool = False) -> None:
@@ -302,7 +309,7 @@ class EmbeddingModel(TextTransformer):
     def scan_key(self) -> str:
         """Equal for two models exactly when one :meth:`scan` serves both."""
         options = {**self._reading(), "preprocess": get_preprocessor(self.preprocess).spec}
-        return json.dumps(options, default=lambda v: str(v) if isinstance(v, os.PathLike) else [*v])
+        return json.dumps(options, default=lambda v: v.to_json() if hasattr(v, "iloc") else repr(v))
 
     def refit(self, tokens: Tokens, words: Sequence[str]) -> Embeddings:
         """The vectors of a resample, on a vocabulary held fixed. The model is left as it is.
