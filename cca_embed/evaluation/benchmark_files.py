@@ -1,113 +1,160 @@
-"""Files of rated pairs, analogy questions, categories and relations."""
+"""Files of rated pairs, analogy questions, categories and relations.
+
+The table reader finds the cells and the header. This module says which columns mean what.
+"""
 
 import re
+import warnings
 from collections import Counter
+from collections.abc import Callable
+from itertools import dropwhile
 from pathlib import Path
-from statistics import fmean
 
 from cca_embed.embeddings.lookup import quoted
-from cca_embed.evaluation.benchmark_tables import (
-    LABEL_HEADING,
-    NO_WORD,
-    NUMBER,
-    TOTAL,
-    WORD_HEADING,
-    Table,
-    cell,
-)
-from cca_embed.reading.tables import Row
-from cca_embed.runtime.errors import InputError, log
+from cca_embed.reading.tables import Row, RowTest, read_table
+from cca_embed.reading.values import as_number
+from cca_embed.runtime.errors import InputError, InputWarning, log
 from cca_embed.runtime.files import StrPath
 
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_NO_RATING = re.compile(rf"{NO_WORD.pattern}|n\.?a\.?|nan|null|none|[-–—?.]+", re.IGNORECASE)
-_RATING_HEADING = re.compile(r"score|rating|sim|related|gold|human|mean|average")
-_SPREAD_HEADING = re.compile(r"(\b|_)(sd|std|stdev|var|variance)(\b|_)")
-_SPACED_HEADER = re.compile(r"\b(word|term) 1 \1 2\b", re.IGNORECASE)
+_COMMENT = re.compile(r"^\s*#.*|\s#\s.*")
+_NO_WORD = re.compile(r"|#?n/a|#\w+(/0)?[!?]|<na>", re.IGNORECASE)  # "nan" and "null" are words.
+_NO_RATING = re.compile(rf"{_NO_WORD.pattern}|n\.?a\.?|nan|null|none|[-–—?.]+", re.IGNORECASE)
+_WORD_NAME = re.compile(
+    r"(word|wort|term|lemma|concept|item|token|w)[\W_]*([1-4a-d]|one|two)?|[a-d]|[ab][*']"
+    r"|(first|second|third|fourth|left|right|source|target|cue|answer|expected)([\W_]*word)?",
+    re.IGNORECASE,
+)
+_LABEL_NAME = re.compile(
+    r"pos|part.of.speech|tag|type|kind|relation|category|class|label|section|group|cluster",
+    re.IGNORECASE,
+)
+_RATING_NAME = re.compile(r"(?!sd|std|var).*(score|rating|sim|related|gold|human|mean|average)")
+_TAG = re.compile(r"[A-Z]|[nvajr]|(?i:noun|verb|adj|adv|adjective|adverb|propn|nn|vb|jj)|[\w-]*\d")
 _PAIR = "Each line needs two words and then a rating, as in: tiger cat 7.35"
-_RELATION_HEADER = re.compile(r"(word|term|source|a)\W?1? (word|term|target|answer|b)s?\W?2?")
-_TABLES = (".txt", ".tsv", ".csv", ".xlsx", "")
+_SUFFIXES = (".txt", ".tsv", ".csv", ".xlsx", "")
+
+
+class _BenchmarkTable:
+    """A file's rows, and those of them that ``fits`` takes for whole items."""
+
+    def __init__(
+        self, path: StrPath, encoding: str | None, fits: RowTest, is_header: RowTest
+    ) -> None:
+        table = read_table(
+            path, encoding, is_header=is_header, fits=fits, comment=_COMMENT, ragged=True
+        )
+        self.path, self.header = path, [name.lower() for name in table.header]
+        self.rows, self.skipped = list(table.rows), list[int]()
+        self.items = [row for row in self.rows if fits(row.cells)]
+
+    def values(self, column: int) -> set[str]:
+        """The distinct cells that the items have in a column."""
+        return {_cell(row.cells, column) for row in self.items}
+
+    def columns(self) -> tuple[list[int], list[int]]:
+        """The columns of text and those of numbers, among the columns that most items fill."""
+        cells = [(i, text) for row in self.items for i, text in enumerate(row.cells) if text]
+        filled = Counter(i for i, _ in cells)
+        numeric = Counter(i for i, text in cells if _is_number(text))
+        used = [i for i in sorted(filled) if 2 * filled[i] >= len(self.items)]
+        texts = [i for i in used if 2 * numeric[i] < filled[i]]
+        return texts, [i for i in used if i not in texts]
+
+    def word_columns(self, among: list[int], n: int) -> list[int]:
+        """The ``n`` columns of words: by their names, or else once columns of labels are gone."""
+        ends = {i: name[-1] for i, name in enumerate(self.header) if _WORD_NAME.fullmatch(name)}
+        if len(ends) == n:  # Names that give an order are followed, wherever their columns stand.
+            lettered = set(ends.values()) == set("abcd")
+            return sorted(ends, key=lambda i: ends[i] if lettered or ends[i].isdigit() else "last")
+        variety = min(sorted(len(self.values(i)) for i in among)[-n:], default=0)
+        signs_of_labels: list[Callable[[int], object]] = [
+            lambda i: _LABEL_NAME.fullmatch(_cell(self.header, i)),
+            lambda i: all(map(_TAG.fullmatch, self.values(i))),
+            lambda i: 3 * len(self.values(i)) <= variety,
+        ]
+        for is_label in signs_of_labels:
+            if len(rest := [i for i in among if not is_label(i)]) >= n:
+                among = rest
+        if len(among) != n:
+            names = self.header or self.items[0].cells
+            shown = ", ".join(f"{i + 1} ({quoted(_cell(names, i))})" for i in among) or "none"
+            raise InputError(
+                f"{self.path}: cannot tell which {n} columns hold the words. The columns of text "
+                f"are {shown}. Add a header that names them word1, word2 and so on."
+            )
+        return among
+
+    def error(self, row: Row, problem: str) -> InputError:
+        """The refusal of a row."""
+        return InputError(f"{self.path}, line {row.line}: {problem}")
+
+    def report_skipped(self) -> None:
+        """Warn of the rows that were no items, and say where they are."""
+        if n := len(self.skipped):
+            lines = ", ".join(map(str, self.skipped[:5])) + (" and more" if n > 5 else "")
+            rows = "1 row with gaps (line" if n == 1 else f"{n:,} rows with gaps (lines"
+            warnings.warn(f"{self.path}: skipped {rows} {lines}).", InputWarning, stacklevel=4)
+
+
+def _cell(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def _is_number(text: str) -> bool:
+    return as_number(text, decimal_comma=True) is not None
+
+
+def _n_word_names(cells: list[str]) -> int:
+    return sum(bool(_WORD_NAME.fullmatch(cell)) for cell in cells)
 
 
 def read_pairs(path: StrPath, encoding: str | None) -> list[tuple[str, str, float]]:
     """Two words and a rating from each row. A rating that could be read in two ways is refused."""
-    table = Table(path, encoding, _is_pair, _heads_pairs)
-    rows = _join_decimal_commas(table)
-    if not (whole := [row for row in rows if _is_pair(row.cells)]):
+    table = _BenchmarkTable(path, encoding, _is_pair, _names_pairs)
+    if not table.items:
         raise InputError(f"{path} holds no rated pairs. {_PAIR}")
-    first, second, rating = _pair_columns(table, whole)
-    has_points = any("." in cell(row.cells, rating) for row in whole)
-    pairs: list[tuple[str, str, float]] = []
-    for row in rows:
-        a, b, text = (cell(row.cells, column) for column in (first, second, rating))
-        if NO_WORD.fullmatch(a) or NO_WORD.fullmatch(b) or _NO_RATING.fullmatch(text):
-            table.skipped += [row.line] if pairs or table.header else []  # or else it is a title
-        elif NUMBER.fullmatch(text) and not (has_points and _GROUPED.fullmatch(text)):
-            value = float(text.replace(",", ".").replace("−", "-"))
-            if TOTAL.fullmatch(a) and row in rows[-3:] and _sums_up(value, pairs):
-                table.skipped.append(row.line)
-            else:
-                pairs.append((a, b, value))
-        elif pairs or table.header or NUMBER.match(text):
-            raise table.error(
-                row,
-                f"the rating {quoted(text)} is not a plain number. "
-                "Write it as in 7.35, or start the line with #.",
-            )
+    columns = _pair_columns(table)
+    # Beside 7.35, a rating such as 1,234 could have a separator of thousands.
+    decimal_comma = not any("." in text for text in table.values(columns[2]))
+    pairs = []
+    for row in dropwhile(lambda row: not (table.header or _is_pair(row.cells)), table.rows):
+        a, b, text = (_cell(row.cells, column) for column in columns)
+        tail = ",".join(row.cells[2:])
+        if row.delimiter == "," and len(table.header) < 4 and re.fullmatch(r"-?\d+,\d+", tail):
+            fix = "Write it with a point, or add a header that names each column."
+            raise table.error(row, f"{tail} could be one rating or two columns. {fix}")
+        if _NO_WORD.fullmatch(a) or _NO_WORD.fullmatch(b) or _NO_RATING.fullmatch(text):
+            table.skipped.append(row.line)
+        elif (rating := as_number(text, decimal_comma=decimal_comma)) is not None:
+            pairs.append((a, b, float(rating)))
+        else:
+            fix = "Write it as in 7.35, or start the line with #."
+            raise table.error(row, f"the rating {quoted(text)} is not a plain number. {fix}")
     table.report_skipped()
     return pairs
 
 
 def _is_pair(cells: list[str]) -> bool:
-    numbers = [bool(NUMBER.fullmatch(text)) for text in cells if text]
-    is_item = numbers.count(False) >= 2 or (len(numbers) == 3 and numbers[2])
-    return any(numbers) and is_item and not _SPACED_HEADER.search(" ".join(cells))
+    numbers = [_is_number(text) for text in cells if text]
+    return any(numbers) and (numbers.count(False) >= 2 or numbers[2:] == [True])
 
 
-def _heads_pairs(names: list[str]) -> bool:
-    words = sum(bool(WORD_HEADING.fullmatch(name)) for name in names)
-    described = words >= 2 or any(map(_RATING_HEADING.search, names[2:]))
-    return (
-        len(names) > 2 and described and not _is_pair(names) and not _NO_RATING.fullmatch(names[-1])
-    )
+def _names_pairs(cells: list[str]) -> bool:
+    named = _n_word_names(cells) >= 2 or any(_RATING_NAME.match(c.lower()) for c in cells[2:])
+    rated = any(map(_is_number, cells)) or _NO_RATING.fullmatch(cells[-1])
+    return len(cells) > 2 and named and not rated
 
 
-def _sums_up(value: float, pairs: list[tuple[str, str, float]]) -> bool:
-    """Whether a last row is a total, and not the pair of "sum" and "total"."""
-    ratings = [rating for *_, rating in pairs]
-    return len(ratings) > 1 and min(abs(value - f(ratings)) for f in (sum, fmean, len)) < 0.051
-
-
-def _join_decimal_commas(table: Table) -> list[Row]:
-    """Mend ``tiger,cat,7,35``, where the comma also separates the cells."""
-    rows, cut = table.rows, re.compile(r"-?\d+,\d+")
-    wide = [row for row in rows if len(row.cells) > 3]
-    if not wide or len(table.header) > 3:
-        return rows
-    if not all(row.delimiter == "," and cut.fullmatch(",".join(row.cells[2:])) for row in wide):
-        return rows
-    if not table.header and len(wide) == len(rows):
-        raise table.error(
-            wide[0],
-            f"{','.join(wide[0].cells[2:])} could be one rating or two columns. "
-            "Add a header that names each column, such as word1,word2,score.",
-        )
-    return [row._replace(cells=[*row.cells[:2], ",".join(row.cells[2:])]) for row in rows]
-
-
-def _pair_columns(table: Table, rows: list[Row]) -> tuple[int, int, int]:
-    """The places of the two words and of the rating."""
-    texts, numbers = table.columns(rows)
-    if len(texts) < 2:  # the words are numerals
+def _pair_columns(table: _BenchmarkTable) -> tuple[int, int, int]:
+    """The columns of the two words and of the rating."""
+    texts, numbers = table.columns()
+    if len(texts) < 2:  # The words are numerals.
         texts = sorted(texts + numbers)[:2]
-    before = [i for i in texts if numbers and i < numbers[-1]]  # what follows them is a remark
-    first, second = table.word_columns(rows, before if len(before) > 1 else texts, 2)
+    before = [i for i in texts if numbers and i < numbers[-1]]  # Any later text is a remark.
+    first, second = table.word_columns(before if len(before) > 1 else texts, 2)
     if not (numbers := [i for i in numbers if i not in (first, second)]):
         raise InputError(f"{table.path} has no column of ratings. {_PAIR}")
-    names = {i: table.heading(i) for i in numbers}
-    named = [
-        i for i, n in names.items() if _RATING_HEADING.search(n) and not _SPREAD_HEADING.search(n)
-    ]
+    named = [i for i in numbers if _RATING_NAME.match(_cell(table.header, i))]
     choices = named or [i for i in numbers if i > max(first, second)] or numbers
     if len(choices) > 1:
         log.info("%s: taking the ratings from column %d.", table.path, choices[0] + 1)
@@ -116,29 +163,25 @@ def _pair_columns(table: Table, rows: list[Row]) -> tuple[int, int, int]:
 
 def read_questions(path: StrPath, encoding: str | None) -> dict[str, list[list[str]]]:
     """Four words from each row, by section: the last line ``: name``, or a column of types."""
-    table = Table(path, encoding, _is_question, _heads_questions)
-    whole = [row for row in table.rows if len(row.cells) >= 4 and not _starts_section(row.cells)]
-    if not whole:
+    table = _BenchmarkTable(path, encoding, _is_question, _names_questions)
+    if not table.items:
         raise InputError(f"{path} holds no questions. Each line needs four words.")
-    width = Counter(len(row.cells) for row in whole).most_common(1)[0][0]
-    whole = [row for row in whole if len(row.cells) == width]
-    texts, _ = table.columns(whole)
-    columns = table.word_columns(whole, texts if width > 4 else [0, 1, 2, 3], 4)
-    types = [i for i in texts if i not in columns and 2 * _variety(whole, i) <= len(whole)]
+    width = Counter(len(row.cells) for row in table.items).most_common(1)[0][0]
+    table.items = [row for row in table.items if len(row.cells) == width]
+    texts, _ = table.columns()
+    columns = table.word_columns(texts if width > 4 else [0, 1, 2, 3], 4)
+    types = [i for i in texts if i not in columns and 2 * len(table.values(i)) <= len(table.items)]
     sections: dict[str, list[list[str]]] = {}
     section = "unnamed"
     for row in table.rows:
-        words = [cell(row.cells, column) for column in columns]
-        gaps = sum(bool(NO_WORD.fullmatch(word)) for word in words)
+        words = [_cell(row.cells, column) for column in columns]
+        gaps = sum(bool(_NO_WORD.fullmatch(word)) for word in words)
         misfit = len(row.cells) > width or (row.delimiter == " " and len(row.cells) < width)
         if _starts_section(row.cells):
             section = " ".join(row.cells)[1:].strip()
-        elif misfit and gaps < 3 and not TOTAL.fullmatch(row.cells[0]) and row.line > whole[0].line:
-            raise table.error(
-                row,
-                f"a question needs four words and this has {len(row.cells) - width + 4}. "
-                "Correct it, or start the line with #.",
-            )
+        elif misfit and gaps < 3 and row.line > table.items[0].line:
+            problem = f"a question needs four words and this has {len(row.cells) - width + 4}."
+            raise table.error(row, f"{problem} Correct it, or start the line with #.")
         elif gaps or misfit:
             table.skipped.append(row.line)
         else:
@@ -151,35 +194,31 @@ def _is_question(cells: list[str]) -> bool:
     return len(cells) >= 4 and not cells[0].endswith((",", ";")) and not _starts_section(cells)
 
 
-def _heads_questions(names: list[str]) -> bool:
-    words = [name for name in names if WORD_HEADING.fullmatch(name)]
-    # "first second third fourth" could be a question, but no question has "a" or "word1" thrice.
-    return sum(len(name) < 3 or name.startswith("w") for name in words) > 2 or (
-        len(words) > 3 and ("answer" in words or "target" in words or len(names) > 4)
-    )
+def _names_questions(cells: list[str]) -> bool:
+    """Whether a row is the header. "first second third fourth" could be a question."""
+    return _n_word_names(cells) > 3 and (len(cells) > 4 or not all(map(_is_ordinal, cells[:2])))
+
+
+def _is_ordinal(cell: str) -> bool:
+    return cell.lower() in ("first", "second", "third", "fourth")
 
 
 def _starts_section(cells: list[str]) -> bool:
     return cells[0] == ":" or (cells[0].startswith(":") and len(cells) != 4)
 
 
-def _variety(rows: list[Row], column: int) -> int:
-    return len({cell(row.cells, column) for row in rows})
-
-
 def read_categories(
     path: StrPath, encoding: str | None, *, quiet: bool = False
 ) -> list[tuple[str, str]]:
     """A word and its category from each row. Without a header, the words are the more varied."""
-    table = Table(path, encoding, lambda cells: len(cells) > 1, _heads_categories)
-    texts, numbers = table.columns(whole := [row for row in table.rows if len(row.cells) > 1])
-    words = [i for i, name in enumerate(table.header) if WORD_HEADING.fullmatch(name)]
-    labels = [i for i, name in enumerate(table.header) if LABEL_HEADING.fullmatch(name)]
-    labels.sort(key=lambda i: "category" not in table.header[i])
+    table = _BenchmarkTable(path, encoding, lambda cells: len(cells) > 1, _names_categories)
+    texts, numbers = table.columns()
+    words = [i for i, name in enumerate(table.header) if _WORD_NAME.fullmatch(name)]
+    labels = [i for i, name in enumerate(table.header) if _LABEL_NAME.fullmatch(name)]
     if len(words) == 1 and labels:
-        word, label = words[0], labels[0]
+        word, label = words[0], min(labels, key=lambda i: table.header[i] != "category")
     elif len(pair := texts if len(texts) > 1 else texts + numbers[-1:]) == 2:
-        word, label = sorted(pair, key=lambda i: -_variety(whole, i))
+        word, label = sorted(pair, key=lambda i: -len(table.values(i)))
     else:
         raise InputError(
             f"{path} has {len(texts)} columns of text. Give each line a word and its category, "
@@ -187,10 +226,10 @@ def read_categories(
         )
     items = []
     for row in table.rows:
-        item = cell(row.cells, word), cell(row.cells, label)
+        item = _cell(row.cells, word), _cell(row.cells, label)
         if row.delimiter == " " and len(row.cells) > len(texts + numbers):
             raise table.error(row, "there are too many cells. Use tabs if a word holds a space.")
-        if any(map(NO_WORD.fullmatch, item)):
+        if any(map(_NO_WORD.fullmatch, item)):
             table.skipped.append(row.line)
         else:
             items.append(item)
@@ -199,8 +238,8 @@ def read_categories(
     return items
 
 
-def _heads_categories(names: list[str]) -> bool:
-    return any(map(WORD_HEADING.fullmatch, names)) and any(map(LABEL_HEADING.fullmatch, names))
+def _names_categories(cells: list[str]) -> bool:
+    return _n_word_names(cells) > 0 and any(map(_LABEL_NAME.fullmatch, cells))
 
 
 def read_relations(path: StrPath, encoding: str | None) -> dict[str, list[tuple[str, list[str]]]]:
@@ -208,15 +247,12 @@ def read_relations(path: StrPath, encoding: str | None) -> dict[str, list[tuple[
     root = Path(path)
     if not root.is_dir():
         return {root.stem: read_relation(root, encoding)}
-    files = [
-        file.relative_to(root)
-        for file in sorted(root.rglob("*"))
-        if file.is_file() and file.suffix.lower() in _TABLES
-    ]
+    files = (file.relative_to(root) for file in sorted(root.rglob("*")) if file.is_file())
     relations = {
         file.with_suffix("").as_posix(): read_relation(root / file, encoding)
         for file in files
-        if not re.search(r"(^|/)([.~]|__|readme|licen[cs]e)", file.as_posix(), re.IGNORECASE)
+        if file.suffix.lower() in _SUFFIXES
+        and not re.search(r"(^|/)([.~]|__|readme|licen[cs]e)", file.as_posix(), re.IGNORECASE)
     }
     if not relations:
         raise InputError(f"{path} holds no .txt, .tsv, .csv or .xlsx file. Check the path.")
@@ -224,14 +260,14 @@ def read_relations(path: StrPath, encoding: str | None) -> dict[str, list[tuple[
 
 
 def read_relation(path: StrPath, encoding: str | None) -> list[tuple[str, list[str]]]:
-    """A word and its answers, which slashes part, from each row."""
-    table = Table(path, encoding, lambda cells: len(cells) == 2, _heads_relation)
+    """A word and its answers from each row. Slashes separate the answers."""
+    table = _BenchmarkTable(path, encoding, lambda cells: len(cells) == 2, _names_relation)
     pairs = []
     for row in table.rows:
         if len(row.cells) > 2:
             raise table.error(row, "expected a word and its answers, as in: wolf cub/pup")
-        word, answers = row.cells[0], cell(row.cells, 1)
-        if NO_WORD.fullmatch(word) or NO_WORD.fullmatch(answers.strip("/")):
+        word, answers = row.cells[0], _cell(row.cells, 1)
+        if _NO_WORD.fullmatch(word) or _NO_WORD.fullmatch(answers.strip("/")):
             table.skipped.append(row.line)
         else:
             pairs.append((word, [*filter(None, map(str.strip, answers.split("/")))]))
@@ -239,5 +275,6 @@ def read_relation(path: StrPath, encoding: str | None) -> list[tuple[str, list[s
     return pairs
 
 
-def _heads_relation(names: list[str]) -> bool:
-    return bool(_RELATION_HEADER.fullmatch(" ".join(names)))
+def _names_relation(cells: list[str]) -> bool:
+    names = r"(word|term|source|a)\W?1? (?!\1s$)(word|term|target|answer|b)s?\W?2?"
+    return bool(re.fullmatch(names, " ".join(cells).lower()))

@@ -95,15 +95,13 @@ PLAIN = "word,V1,V2\na,0.1,-0.2\nb,0.5,-0.4\nc,1.5,0.3\n"
 @pytest.mark.parametrize(
     "content",
     [
-        PLAIN + "Total,2.1,-0.3\n",
-        PLAIN + ",2.1,-0.3\n",
         PLAIN.replace("-", "\u2212"),
         "a 0.1 \u22120.2\nb 0.5 \u22120.4\nc 1.5 0.3\n",
         "id,word,x,y,count\n1,a,0.1,-0.2,9\n2,b,0.5,-0.4,8\n3,c,1.5,0.3,7\n",
     ],
-    ids=range(5),
+    ids=range(3),
 )
-def test_totals_tallies_and_typeset_signs(tmp_path, content):
+def test_tallies_and_typeset_signs(tmp_path, content):
     (tmp_path / "t").write_text(content, encoding="utf-8")
     loaded = Embeddings.load(tmp_path / "t")
     assert loaded.words == ["a", "b", "c"]
@@ -121,8 +119,9 @@ def test_an_odd_last_word_is_kept(tmp_path, word):
     [
         ("word,V1,V2,V3\na,0.1,NA,0.3\nb,0.5,NA,0.2\nc,1.5,0.1,0.1\n", "line 2: 'NA'"),
         ("a\t0.1,0.2,0.3\nb\t0.5,0.1,0.2\n", "a number joined to each word"),
+        (PLAIN + "Total,2.1,-0.3\n", "line 5 is the sum of the other rows"),
     ],
-    ids=range(2),
+    ids=range(3),
 )
 def test_no_component_is_lost(tmp_path, content, message):
     (tmp_path / "t").write_text(content)

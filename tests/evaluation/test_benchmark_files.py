@@ -39,8 +39,6 @@ def saved(tmp_path_factory):
         PLAIN.replace(".", ","),
         PLAIN.replace("\t", " ").replace(".", ","),
         PLAIN.replace("\t", ";").replace(".", ","),
-        COMMAS.replace(".", ","),
-        "a,b,c\n" + COMMAS.replace(".", ",").replace("10", "10,0"),
         '"tiger","cat","7,35"\r\n,,\r\ncafé,nan,10,,\r\nstock,egg,"1,5"',
         "# Word 1\tWord 2\tHuman (mean)\n\n" + PLAIN.replace("10\n", "10 # odd\n#a b 3\n"),
         "Ratings of the news desk\n\nWord 1,Word 2,Score\n" + COMMAS,
@@ -50,7 +48,6 @@ def saved(tmp_path_factory):
         "word1 word2 POS SD(sim) SimLex\ntiger cat N 1 7.35\ncafé nan N 2 10\nstock egg V 3 1.5",
         "tiger cat 7.35 7 8\ncafé nan 10 10\nstock egg 1.5 1 2 1\n",
         ("word 1\tword 2\tscore\n" + PLAIN).replace("\n", "\r"),
-        "word 1 word 2 score\n" + PLAIN.replace("\t", " "),
         "first word\tsecond word\tmean of 13 raters\n" + PLAIN,
         "Mot un\tMot deux\tNote 1\n" + PLAIN,
         "POS\tfirst\tsecond\tscore\nN\t" + PLAIN.replace("\n", "\nN\t", 2),
@@ -86,16 +83,11 @@ def test_a_spreadsheet_reads_alike(tmp_path):
         (PLAIN + "king\tqueen\nking\t\t3\nn/a\tn/a\t0\nking\tqueen\t#DIV/0!\n", "4 rows"),
         (COMMAS + "Total,,18.85\n,Mean,6.28\n", "2 rows"),
         (PLAIN.replace("\t", " ") + "Total 18.85\n", "1 row"),
-        (PLAIN.replace("\t", " ") + "Average rating 6.3\n", "1 row"),
     ],
 )
 def test_rows_that_are_no_pairs_are_skipped_and_counted(saved, content, count):
     with pytest.warns(InputWarning, match=f"skipped {count}"):
         assert WordPairs.read(saved(content)).rows == PAIRS
-
-
-def test_sum_and_total_may_be_a_pair(saved):
-    assert WordPairs.read(saved(PLAIN + "sum\ttotal\t9\n")).rows[-1] == ("sum", "total", 9)
 
 
 WORD = st.text("abcé'-", min_size=1, max_size=6)
@@ -126,6 +118,7 @@ def test_what_a_csv_writer_writes_is_read_back(saved, rows, delimiter, point, he
         ("big tiger cat 7\nold stock egg 1\n", r"1 \('big'\), 2 \('tiger'\), 3 \('cat'\)"),
         (PLAIN + "king\tqueen\t1,234\n", "line 4: the rating '1,234'"),
         ("tiger,cat,7,35\nstock,egg,1,5\n", "line 1: 7,35 could be one rating or two columns"),
+        ("a,b,c\nstock,egg,1\ntiger,cat,7,35\n", "line 3: 7,35 could be one rating"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "image"),
     ],
 )

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from cca_embed.embeddings.formats.rows import FIELD, is_number
 from cca_embed.embeddings.formats.source import Layout, Source, line_end
-from cca_embed.embeddings.formats.table import is_header
 from cca_embed.reading.sniffing import VECTORS, describe_binary, is_binary, kind_of
 from cca_embed.reading.streams import HEAD_BYTES, ZIP_MAGIC
 from cca_embed.runtime.errors import InputError
@@ -19,7 +18,6 @@ SAMPLED_LINES = 20
 FASTTEXT_MAGIC = b"\xba\x16\x4f\x2f"
 
 _HEADER = re.compile(rb"[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r*\n|\r|$)")
-_QUOTED_WORD = re.compile(rb'".*"[ \t]')
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FIX = "Name an .npz model, or vectors in word2vec or GloVe form or in a table."
 _FIXES = {
@@ -69,7 +67,7 @@ def detect(source: Source) -> Layout:
                 f"{path} holds numbers but no words. For Embedding Projector vectors, put the "
                 f"words in {labels_path(path)}."
             )
-    if numeric and not header and not _is_table(lines, rows):
+    if numeric and not header and _is_glove(rows):
         widths = [len(row) - 1 for row in rows if len(row) > 1]
         return Layout("glove", max(widths, key=widths.count), None, start)
     if head[:100].lstrip().lower().startswith((b"<!doctype html", b"<html")):
@@ -80,15 +78,17 @@ def detect(source: Source) -> Layout:
     return Layout("table")
 
 
-def _is_table(lines: list[bytes], rows: list[list[bytes]]) -> bool:
-    """Whether lines that end in numbers have what GloVe's lack: names, quotes or delimiters."""
-    cells = [[field.decode(errors="replace") for field in row] for row in rows[:2]]
+def _is_glove(rows: list[list[bytes]]) -> bool:
+    """Whether lines that end in numbers are free of a table's header, quotes and delimiters."""
+    starts_with_vector = is_number(rows[0][-1]) and not _counts_up(rows[0][-2:])
+    quoted = sum(row[0].startswith(b'"') for row in rows)
     delimited = sum(any(field[-1:] in b",;|" for field in row[1:]) for row in rows)
-    return (
-        (len(rows) > 1 and is_header(*cells))
-        or all(_QUOTED_WORD.match(line) for line in lines[:-1] or lines if line.strip())
-        or 2 * delimited > len(rows)
-    )
+    return starts_with_vector and 2 * max(quoted, delimited) <= len(rows)
+
+
+def _counts_up(fields: list[bytes]) -> bool:
+    """Whether two fields could be the last of pandas' names for columns: 0, 1, 2 and so on."""
+    return all(map(bytes.isdigit, fields)) and int(fields[-1]) == int(fields[0][:99]) + 1
 
 
 def labels_path(path: StrPath) -> Path:
