@@ -87,7 +87,12 @@ def evaluate(
         bool, typer.Option("--details", help="Add the table's sections and comparisons to --json.")
     ] = False,
 ) -> None:
-    """Score word vectors, with coverage and 95% intervals."""
+    """Score word vectors, with coverage and 95% intervals.
+
+    --json prints a list of model, benchmark, score, low, high, covered and total. With --details,
+    a section is called BENCHMARK/SECTION, a comparison BENCHMARK/shared, and a difference has the
+    further key other.
+    """
     from cca_embed import evaluation
     from cca_embed.evaluation.benchmarks import load_available
     from cca_embed.runtime.threads import use_threads

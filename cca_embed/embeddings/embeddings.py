@@ -494,6 +494,9 @@ class Embeddings:
 
         The content decides the format, whatever the file is called. Vector files may be compressed.
         Nothing is ever unpickled. ``encoding`` is that of the words, if it cannot be told.
+        A header may give up to 2**31 - 1 words and 100,000 dimensions. Of a word that is listed
+        twice, the first vector is kept. In a table with several columns of text, that of the words
+        must be called ``word``, and columns such as ``id`` and ``count`` are left out.
         Other tools write a row of zeros for a word that they lack, so such rows are left out.
         """
         return cls(**vars(formats.read(path, encoding)[1]))

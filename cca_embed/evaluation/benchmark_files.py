@@ -7,7 +7,6 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable
-from itertools import dropwhile
 from pathlib import Path
 
 from cca_embed.embeddings.lookup import quoted
@@ -30,6 +29,7 @@ _LABEL_NAME = re.compile(
 )
 _RATING_NAME = re.compile(r"(?!sd|std|var).*(score|rating|sim|related|gold|human|mean|average)")
 _TAG = re.compile(r"[A-Z]|[nvajr]|(?i:noun|verb|adj|adv|adjective|adverb|propn|nn|vb|jj)|[\w-]*\d")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _PAIR = "Each line needs two words and then a rating, as in: tiger cat 7.35"
 _SUFFIXES = (".txt", ".tsv", ".csv", ".xlsx", "")
 
@@ -114,20 +114,20 @@ def read_pairs(path: StrPath, encoding: str | None) -> list[tuple[str, str, floa
     if not table.items:
         raise InputError(f"{path} holds no rated pairs. {_PAIR}")
     columns = _pair_columns(table)
-    # Beside 7.35, a rating such as 1,234 could have a separator of thousands.
-    decimal_comma = not any("." in text for text in table.values(columns[2]))
-    pairs = []
-    for row in dropwhile(lambda row: not (table.header or _is_pair(row.cells)), table.rows):
+    has_points = any("." in text for text in table.values(columns[2]))
+    pairs: list[tuple[str, str, float]] = []
+    for row in table.rows:
         a, b, text = (_cell(row.cells, column) for column in columns)
-        tail = ",".join(row.cells[2:])
-        if row.delimiter == "," and len(table.header) < 4 and re.fullmatch(r"-?\d+,\d+", tail):
+        rating, started = as_number(text, decimal_comma=True), bool(pairs or table.header)
+        tail = ",".join(row.cells[2:]) if row.delimiter == "," and len(row.cells) == 4 else ""
+        if len(table.header) < 4 and re.fullmatch(r"-?\d+,\d+", tail):
             fix = "Write it with a point, or add a header that names each column."
             raise table.error(row, f"{tail} could be one rating or two columns. {fix}")
         if _NO_WORD.fullmatch(a) or _NO_WORD.fullmatch(b) or _NO_RATING.fullmatch(text):
-            table.skipped.append(row.line)
-        elif (rating := as_number(text, decimal_comma=decimal_comma)) is not None:
+            table.skipped += [row.line] if started else []  # Before the first pair it is a title.
+        elif rating is not None and not (has_points and _THOUSANDS.fullmatch(text)):
             pairs.append((a, b, float(rating)))
-        else:
+        elif started or text[0].isdigit():
             fix = "Write it as in 7.35, or start the line with #."
             raise table.error(row, f"the rating {quoted(text)} is not a plain number. {fix}")
     table.report_skipped()
@@ -196,11 +196,9 @@ def _is_question(cells: list[str]) -> bool:
 
 def _names_questions(cells: list[str]) -> bool:
     """Whether a row is the header. "first second third fourth" could be a question."""
-    return _n_word_names(cells) > 3 and (len(cells) > 4 or not all(map(_is_ordinal, cells[:2])))
-
-
-def _is_ordinal(cell: str) -> bool:
-    return cell.lower() in ("first", "second", "third", "fourth")
+    names = [cell.lower() for cell in cells if _WORD_NAME.fullmatch(cell)]
+    unlike_words = sum(len(name) < 3 or name.startswith("w") for name in names)
+    return unlike_words > 2 or (len(names) > 3 and (len(cells) > 4 or "answer" in names))
 
 
 def _starts_section(cells: list[str]) -> bool:

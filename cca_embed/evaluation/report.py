@@ -58,6 +58,10 @@ def evaluate(
 ) -> Report:
     """Score one model or compare several, with coverage and bootstrap 95% intervals.
 
+    Similarity resamples the covered pairs. Analogies resample word pairs within each section, and
+    categories resample whole categories, since the items of either succeed or fail together. Both
+    are widened to Wilson's interval wherever that reaches further.
+
     Parameters
     ----------
     models : Embeddings, path, or a mapping from names to either

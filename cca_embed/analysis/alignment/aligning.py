@@ -36,6 +36,12 @@ def align(
 ) -> Alignment:
     """Put two trained models in one space.
 
+    The models should list their commonest words first, and may differ in dimension. Without a
+    dictionary, the pairs are the 10,000 commonest shared words. A dictionary is grown in three
+    rounds among the 8,000 commonest words of each model. At least 20 paired words are needed, and a
+    quarter more than the larger dimension. A fifth of them, up to 1,000, test a trial alignment.
+    Words whose vectors are all zeros are left out.
+
     Parameters
     ----------
     source, target : Embeddings or path

@@ -80,15 +80,18 @@ def detect(source: Source) -> Layout:
 
 def _is_glove(rows: list[list[bytes]]) -> bool:
     """Whether lines that end in numbers are free of a table's header, quotes and delimiters."""
-    starts_with_vector = is_number(rows[0][-1]) and not _counts_up(rows[0][-2:])
+    starts_with_vector = is_number(rows[0][-1]) and not _numbers_columns(rows[0])
     quoted = sum(row[0].startswith(b'"') for row in rows)
     delimited = sum(any(field[-1:] in b",;|" for field in row[1:]) for row in rows)
     return starts_with_vector and 2 * max(quoted, delimited) <= len(rows)
 
 
-def _counts_up(fields: list[bytes]) -> bool:
-    """Whether two fields could be the last of pandas' names for columns: 0, 1, 2 and so on."""
-    return all(map(bytes.isdigit, fields)) and int(fields[-1]) == int(fields[0][:99]) + 1
+def _numbers_columns(row: list[bytes]) -> bool:
+    """Whether a line could be pandas' 0, 1, 2 and so on, which the table reader is to judge."""
+    counts_up = any(
+        row[-2:] == [b"%d" % (len(row) - n - 1), b"%d" % (len(row) - n)] for n in (1, 2)
+    )
+    return counts_up and (len(row) > 6 or row[0].lower() in (b"0", b"word", b"token", b"term"))
 
 
 def labels_path(path: StrPath) -> Path:

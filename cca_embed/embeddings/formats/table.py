@@ -38,6 +38,8 @@ def read(source: Source, layout: Layout) -> tuple[list[str], np.ndarray]:
     if 2 * sum(map(_could_be_vector, sample)) < max(len(first), 1):
         raise InputError(f"{path} is text, but its lines are not a word and numbers. {_TRAIN}")
     names = [*table.header, *[""] * (width - len(table.header))]
+    if not names[0] and is_number(sample[0][0].encode()) and not sample[0][0].isdigit():
+        names = [*names[1:], ""]  # The column without a name is the last, and holds the words.
     word, components = _choose_columns(names, list(zip(*sample, strict=True)), path)
 
     rows = Rows(source, Layout(layout.format, len(components)), "line")

@@ -29,6 +29,10 @@ def evaluate_downstream(
 ) -> Report:
     """Train a small fixed learner for each task over frozen vectors, and score it.
 
+    The floor is a model with no vocabulary: every word that the training set repeats gets a random
+    vector. Intervals resample the test sentences, and leave out the learner's own randomness and
+    the likeness of sentences within an article. Another processor acts like another seed.
+
     Parameters
     ----------
     models : Embeddings, path, or a mapping from names to either
