@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from cca_embed.datasets.bats import BATS_GROUPS, bats_files
-from cca_embed.datasets.downloads import MissingData, fetch
+from cca_embed.datasets.downloads import BATS_GROUPS, MissingData, bats_files, fetch
 from cca_embed.evaluation.benchmark_files import read_categories, read_relation
 from cca_embed.evaluation.benchmark_type import Benchmark
 from cca_embed.evaluation.categories import Categories

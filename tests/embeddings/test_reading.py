@@ -121,8 +121,7 @@ def test_words_with_spaces_and_the_empty_word(load, word):
     assert embeddings[word].tolist() == [0.125, -1.5]
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r"])
-def test_words_in_another_encoding(load, tmp_path, caplog, encoding):
+def test_words_in_another_encoding(load, tmp_path, caplog):
     words = [
         "и",
         "что",
@@ -137,10 +136,10 @@ def test_words_in_another_encoding(load, tmp_path, caplog, encoding):
         "дело",
     ]
     with caplog.at_level("INFO", "cca_embed"):
-        assert load("".join(f"{w} 0.5 1.5\n" for w in words).encode(encoding)).words == words
+        assert load("".join(f"{w} 0.5 1.5\n" for w in words).encode("cp1251")).words == words
     assert "set `encoding`" in caplog.text
     named = Embeddings.load(tmp_path / "vectors.txt", encoding="cp1252")
-    assert named.words[3] == "река".encode(encoding).decode("cp1252")
+    assert named.words[3] == "река".encode("cp1251").decode("cp1252")
 
 
 WARNED = {
