@@ -75,6 +75,10 @@ def _token_rows(head: str) -> list[list[str]]:
 def _column(names: list[str], words: int, request: Request) -> int:
     """Find the column that the text field names or numbers."""
     wanted = (request.text_field or "text").lower()
+    if len(request.text_fields) > 1:
+        raise InputError(
+            f"Only one column of {request.name} can be the text. Give one `text_field`."
+        )
     if wanted in _WORDS:
         return words
     if wanted.isdecimal() and 0 < int(wanted) <= len(names):

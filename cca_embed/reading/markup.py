@@ -71,7 +71,7 @@ def read_xml(head: str, rest: Iterator[str], request: Request) -> Iterator[Docum
     from xml.etree.ElementTree import ParseError, XMLParser
 
     name, notes = request.name, request.notes
-    wanted = request.text_field or (DEFAULT_FIELD if _HAS_TEXT.search(head) else None)
+    wanted = request.text_fields or ((DEFAULT_FIELD,) if _HAS_TEXT.search(head) else ())
     if "<mediawiki" in head[:1000]:
         notes.warn("wiki", f"{name} holds wiki markup, which counts as words. Run WikiExtractor.")
     elif not request.text_field and "<teiHeader" not in head:
@@ -89,7 +89,7 @@ def read_xml(head: str, rest: Iterator[str], request: Request) -> Iterator[Docum
     except ParseError as error:
         raise InputError(f"{name} is not valid XML: {error}. Mend it there.") from None
     if wanted and not records.found:
-        raise no_such_field(name, records.seen, wanted)
+        raise no_such_field(name, records.seen, wanted[0])
     yield from records.take(0)
 
 
@@ -165,10 +165,10 @@ class _Records:
     A text waits in a queue, together with its ancestors, since some of its fields may follow it.
     """
 
-    def __init__(self, name: str, wanted: str | None) -> None:
+    def __init__(self, name: str, wanted: tuple[str, ...]) -> None:
         from xml.etree.ElementTree import TreeBuilder
 
-        self._name, self._wanted = name, wanted and f".{wanted.lower()}"
+        self._name, self._wanted = name, tuple(f".{path.lower()}" for path in wanted)
         self._builder, self._open, self._paths = TreeBuilder(), list["Element"](), [""]
         self._holders = 0  # This many of the open elements hold a text.
         self._text_depth = self._size = self._waiting_size = 0

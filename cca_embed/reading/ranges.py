@@ -9,6 +9,7 @@ from typing import IO
 from cca_embed.reading.archives import is_tar
 from cca_embed.reading.compression import compression_of
 from cca_embed.reading.decoding import check_encoding, detect_encoding
+from cca_embed.reading.fields import TextField
 from cca_embed.reading.files import STDIN, Part, find_files, is_url
 from cca_embed.reading.formats import find_text_format
 from cca_embed.reading.naming import name_parts
@@ -32,7 +33,7 @@ def list_parts(
     *names: StrPath | Part,
     part_bytes: int = PART_BYTES,
     encoding: str | None = None,
-    text_field: str | None = None,
+    text_field: TextField = None,
     unit: str = "line",
 ) -> list[Part]:
     """List parts whose lines, in order, are those of the named files, folders, globs or URLs.

@@ -152,6 +152,11 @@ def test_an_unclear_encoding_is_not_guessed(read, codec):
     assert read(GERMAN.encode(codec), encoding=codec, preprocess="none") == [GERMAN]
 
 
+def test_english_with_an_early_stray_byte_keeps_its_words(read):
+    text = "It’s a fine day at the café, and we don’t mind that the others are late.\n" * 20
+    assert read(b"\x92\n" + text.encode()) == read(text)
+
+
 def test_truncated_utf16_is_reported(read):
     with pytest.warns(InputWarning, match="not valid utf-16 at 1 of its bytes"):
         assert read(CLEAN.encode("utf-16")[:-1], preprocess="none")[:-1] == LINES[:-1]

@@ -239,3 +239,18 @@ def test_records_beyond_the_queue_keep_their_own_fields(documents, cut_every):
     records = "".join(f"<r><text>a</text><n>{n}</n></r><r><n>none</n></r>" for n in range(1500))
     found = documents("a.xml", f"<all>{records}</all>")
     assert [fields for _, fields in found] == [{"n": str(n)} for n in range(1500)]
+
+
+def test_several_elements_can_be_the_text(read):
+    content = "<a><r><title>one</title><n>no</n><body>two</body></r></a>"
+    assert read(content, "a.xml", text_field=["title", "body"]) == ["one", "two"]
+
+
+def test_an_ambiguous_name_lists_its_paths(read):
+    content = (
+        "<a><r><revised><year>2023</year></revised><issued><year>1995</year></issued>"
+        "<text>old</text></r><r><revised><year>2023</year></revised><text>undated</text></r></a>"
+    )
+    with pytest.raises(InputError, match=r"(?=.*revised\.year)(?=.*issued\.year)"):
+        read(content, "a.xml", where="year>1990")
+    assert read(content, "a.xml", where="issued.year>1990") == ["old"]
