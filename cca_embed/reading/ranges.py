@@ -1,8 +1,9 @@
 """Dividing a corpus into parts that separate workers can read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -35,16 +36,20 @@ def list_parts(
     encoding: str | None = None,
     text_field: TextField = None,
     unit: str = "line",
+    find_cut: Callable[[bytes], int | None] | None = None,
 ) -> list[Part]:
     """List parts whose lines, in order, are those of the named files, folders, globs or URLs.
 
     A plain UTF-8 file is cut at the first end of a ``unit`` after every ``part_bytes``, and a
     Parquet file between its row groups. Any other file is one part. Local paths become absolute.
     Tokenise each part with the same ``encoding``, ``text_field`` and ``unit``; one that has no
-    words, or is a folder's stray image, gives empty ``Tokens``.
+    words, or is a folder's stray image, gives empty ``Tokens``. ``find_cut`` takes the place of
+    the ``unit``: given a stretch of a file, it returns an offset at which to cut, if there is one.
     """
     encoding, notes, parts = check_encoding(encoding), Notes(), list[Part]()
     files = [p for name in names for p in ([name] if isinstance(name, Part) else find_files(name))]
+    if find_cut is None and unit in _ENDS:
+        find_cut = partial(_after_first, _ENDS[unit])
     for part in name_parts(files, notes):
         if part.name == STDIN:
             raise InputError("Workers cannot share standard input. Save the text to a file first.")
@@ -57,9 +62,9 @@ def list_parts(
             head = file.read(HEAD_BYTES) if _serves_ranges(file, part) else None
             if head and is_parquet(head):
                 parts += _row_groups(file, part, part_bytes)
-            elif head and unit in _ENDS and not text_field and _is_plain(head, name, encoding):
+            elif head and find_cut and not text_field and _is_plain(head, name, encoding):
                 part = replace(part, encoding=None if head.isascii() else "utf-8")
-                parts += _ranges(file, part, part_bytes, _ENDS[unit])
+                parts += _ranges(file, part, part_bytes, find_cut)
             else:
                 parts.append(part)
     notes.publish()
@@ -87,14 +92,20 @@ def _is_plain(head: bytes, name: str, encoding: str | None) -> bool:
     return find_text_format(name, head.decode("utf-8-sig", "replace"), None) is None
 
 
-def _ranges(file: IO[bytes], whole: Part, length: int, end: re.Pattern[bytes]) -> Iterator[Part]:
+def _after_first(end: re.Pattern[bytes], data: bytes) -> int | None:
+    return found.end() if (found := end.search(data)) else None
+
+
+def _ranges(
+    file: IO[bytes], whole: Part, length: int, find_cut: Callable[[bytes], int | None]
+) -> Iterator[Part]:
     start, size = 0, whole.size or 0
     while start < size:
         stop = min(start + length, size) - 1
         while stop < size:
             file.seek(stop)
-            if found := end.search(file.read(HEAD_BYTES + _OVERLAP)):
-                stop += found.end()
+            if cut := find_cut(file.read(HEAD_BYTES + _OVERLAP)):
+                stop += cut
                 break
             stop = min(stop + HEAD_BYTES, size)
         yield replace(whole, size=stop - start, start=start, optional=False)
