@@ -8,5 +8,8 @@ from .comparison.explanation import Explanation as Explanation
 from .comparison.explanation import Usage as Usage
 from .comparison.procedure import compare as compare
 from .comparison.result import Comparison as Comparison
+from .concordances import Concordance as Concordance
+from .concordances import concordance as concordance
+from .designs.design import Design as Design
 from .exploring import explore as explore
 from .result import Result as Result

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_ROWS = 400
-_ROW_INCHES = 0.23
+ROW_INCHES = 0.23
 
 
 def new_axes(height: float) -> "Axes":
@@ -33,7 +33,7 @@ def row_axes(ax: "Axes | None", labels: Sequence[str], headings: Sequence[int] =
         raise InputError(
             f"A figure has no room for {len(labels):,} rows. Ask for fewer words, or save a .csv."
         )
-    ax = ax or new_axes(1.1 + _ROW_INCHES * len(labels))
+    ax = ax or new_axes(1.1 + ROW_INCHES * len(labels))
     labels = list(map(printable, labels))
     ax.set_yticks(range(len(labels)), labels, parse_math=False, fontfamily=fonts_for(labels))
     for row in headings:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath, check_writable
@@ -25,6 +25,8 @@ class Result(ABC):
     """
 
     frame: "pd.DataFrame"
+    command: ClassVar[str] = "plot"
+    """The command whose mark its figures carry, so that only that command replaces them."""
 
     @abstractmethod
     def summary(self) -> str:
@@ -45,7 +47,7 @@ class Result(ABC):
         else:
             from cca_embed.plotting.figure_files import save_figure
 
-            save_figure(self.plot(), path)
+            save_figure(self.plot(), path, self.command)
 
 
 def check_result_path(path: StrPath, *also: str) -> str:

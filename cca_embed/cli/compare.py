@@ -3,36 +3,52 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from cca_embed.cli.console import show, show_json, tell, typed
-from cca_embed.cli.guard import protect
+from cca_embed.cli.design_options import (
+    Adjust,
+    Baseline,
+    Bins,
+    By,
+    Cite,
+    EmbeddingsFile,
+    Split,
+    Together,
+    design_arguments,
+    load_embeddings,
+)
+from cca_embed.cli.guard import Force, guard_result
 from cca_embed.cli.options import Training, option, with_training
 from cca_embed.cli.queries import Json
+from cca_embed.runtime.errors import InputError, log
+
+Words = Annotated[
+    list[str] | None,
+    option(
+        "W",
+        "A word, a phrase, or a pattern such as 'immigr*' or 'migrant|refugee'. Repeatable.",
+        "--word",
+    ),
+]
+WordsFile = Annotated[Path | None, option("F", "Words or patterns, one a line.")]
 
 
 @with_training()
 def compare(
     training: Training,
-    by: Annotated[str, option("FIELD", "The field that gives the groups, or file, or folder.")],
-    bins: Annotated[
-        float | None, option("WIDTH", "Group a number or a date's year into ranges, such as 10.")
-    ] = None,
-    baseline: Annotated[
-        str | None, option("GROUP", "What the others are compared with. Default: the first.")
-    ] = None,
-    word: Annotated[
-        list[str] | None,
-        option("W", "A word or phrase to test. Repeatable. Default: all that are frequent enough."),
-    ] = None,
-    words_file: Annotated[Path | None, option("F", "Words to test, one a line.")] = None,
-    top: Annotated[int | None, option("N", "Keep only the largest distances.")] = None,
+    by: By,
+    bins: Bins = None,
+    split: Split = None,
+    baseline: Baseline = None,
+    words: Words = None,
+    words_file: WordsFile = None,
+    adjust: Adjust = None,
+    together: Together = None,
+    cite: Cite = None,
+    embeddings: EmbeddingsFile = None,
+    top: Annotated[int | None, option("N", "Keep only the first rows.")] = None,
     permutations: Annotated[
-        int, option("N", "Default: 999, and more where the number of tests calls for it.")
+        int, option("N", "Sign flips. Default: 999, and more where the number of tests needs it.")
     ] = 999,
-    together: Annotated[
-        str | None, option("FIELD", "Count the documents that share this field as one.")
-    ] = None,
     explain: Annotated[
         int | None,
         option("N", "Rows to give neighbours, contexts and examples. Default: 20 to 100."),
@@ -40,47 +56,74 @@ def compare(
     json: Json = False,
     output: Annotated[
         Path | None,
-        typer.Option(
+        option(
+            "OUT",
+            "Also save the table (.csv), a plot (.png, .svg, .pdf) or a web page (.html).",
             "-o",
             "--output",
-            metavar="OUT",
-            help="Also save the table (.csv), a plot (.png, .svg, .pdf) or a web page (.html).",
         ),
     ] = None,
+    force: Force = False,
 ) -> None:
     """Test how periods or groups differ in their use of words.
 
+    Without --word it ranks all frequent words, findings first. Copies count once, documents that
+    share a speaker or the like count as one, and groups are compared at equal dates. A score with
+    more than 12 values is tested for a trend. A run that can test nothing fails.
+
     \b
     cca-embed compare speeches.jsonl --by year --bins 10 --word climate
+    cca-embed compare speeches.jsonl --by party --adjust gender --word 'immigr*'
     cca-embed compare old.txt new.txt --by file
     """
+    design = design_arguments(
+        by=by,
+        bins=bins,
+        split=split,
+        baseline=baseline,
+        adjust=adjust,
+        together=together,
+        cite=cite,
+    )
     from cca_embed import analysis
+    from cca_embed.analysis.comparison.result import EXPLANATIONS
+    from cca_embed.analysis.comparison.table import COLUMNS
     from cca_embed.analysis.result import check_result_path
-    from cca_embed.analysis.word_lists import read_words
 
     if output is not None:
         check_result_path(output, ".html")
-        protect([output], [*training.files, words_file])
-    words = [*map(typed, word or []), *(read_words(words_file) if words_file else [])]
+    inputs = [*training.files, words_file, embeddings]
+    guard_result(output, inputs, force, "compare", COLUMNS[:10], [*COLUMNS, *EXPLANATIONS])
     result = analysis.compare(
         training.source,
-        typed(by),
-        words=words or None,
-        bins=bins,
-        baseline=baseline and typed(baseline),
-        together=together and typed(together),
+        words=named_words(words, words_file) or None,
         top=top,
         permutations=permutations,
         explain=explain,
         model=training.model,
+        embeddings=load_embeddings(embeddings),
+        **design,
     )
+    if not result.n_tests:
+        raise InputError("\n  ".join(["Nothing could be tested.", *result.untested()]))
     if json:
+        tell("\n".join([*result.describe(), *(f"Not tested: {why}" for why in result.untested())]))
         show_json(result.records())
-        for reason in result.frame["reason"].dropna().unique():
-            tell(f"Not tested: {reason}")
     else:
         show(result.summary())
+    if hint := result.sources.hint():
+        log.info("%s", hint)
     if output is not None:
         with training.limits():
             result.save(output)
-        tell(f"Wrote {output}.")
+        quotes = output.suffix.lower() in (".html", ".csv") and (
+            explain != 0 or output.suffix != ".csv"
+        )
+        tell(f"Wrote {output}{', which quotes passages of the text' if quotes else ''}.")
+
+
+def named_words(words: list[str] | None, words_file: Path | None) -> list[str]:
+    """The words of every ``--word`` and of ``--words-file``."""
+    from cca_embed.analysis.word_lists import read_words
+
+    return [*map(typed, words or []), *(read_words(words_file) if words_file else [])]

@@ -1,27 +1,58 @@
 """One minus the cosine of two usages, corrected for sample size, with an interval.
 
-A usage is the mean of a word's occurrence vectors in a group. Noise lengthens the sample's mean,
-which makes the cosine too small. Products of different units are free of that noise, so they give
-the squared lengths.
+The usages are those that a regression predicts for the two groups at the same covariates. Noise
+lengthens an estimated usage, which makes the cosine too small. The clusters' residuals show how
+large that noise is, so it can be taken off.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from cca_embed.analysis.comparison.sample import Sample
+from cca_embed.analysis.comparison.regression import Fit
 from cca_embed.runtime.jit import kernel
 
 LEVEL = 0.95
 PRIOR_SPREAD = 0.1  # of distances around the corpus's drift; chosen on planted changes
+# A word that goes with anything, such as "and", has a usage near zero, whose direction the least
+# drift would turn round. Every usage gets one more coordinate, with this as its square.
+RIDGE = 0.003
 _LEAST_LENGTH = 0.25  # a squared length is taken to be at least this part of its noise
+
+
+class Moments(NamedTuple):
+    """What a fit says of the usages a and b. Each is a number, or an array over many fits.
+
+    Attributes
+    ----------
+    length_a, length_b, product
+        a·a, b·b and a·b, each without its noise.
+    noise_a, noise_b, noise_ab
+        That noise: the traces of the two estimates' covariance matrices, and of the one between.
+    jackknife
+        The variance of the cosine, from each cluster's influence on it.
+    shape
+        tr V² / (tr V)² for the noise's covariance V: one over its effective dimension.
+    freedom
+        The degrees of freedom of the clusters' residuals (Bell and McCaffrey 2002).
+    """
+
+    length_a: np.ndarray
+    length_b: np.ndarray
+    product: np.ndarray
+    noise_a: np.ndarray
+    noise_b: np.ndarray
+    noise_ab: np.ndarray
+    jackknife: np.ndarray
+    shape: np.ndarray
+    freedom: np.ndarray
 
 
 class Estimates(NamedTuple):
     """Distances with their intervals.
 
     ``noise`` is the variance that high dimension alone adds. ``plain`` is the cosine of the two
-    sample means, and ``correction`` the factor by which that is too small.
+    estimated usages, and ``correction`` the factor by which their lengths are too large.
     """
 
     distance: np.ndarray
@@ -32,53 +63,62 @@ class Estimates(NamedTuple):
     correction: np.ndarray
 
 
-def moments(sample: Sample) -> np.ndarray:
-    """What a sample says of its two usages, as an array of shape (7, 2) with a column a side.
+def moments(fit: Fit, drift: np.ndarray | None = None) -> Moments:
+    """The moments of the usages at x = 0 and x = 1, in the metric I - vv' of a ``drift`` v."""
+    drift = np.zeros_like(fit.mean) if drift is None else drift
+    # Residuals are smaller than errors, by a factor that each pool's leverage gives.
+    total, weight = fit.information.sum(), fit.weights.sum()
+    shares = fit.information / total
+    left = np.maximum(shares - fit.overlaps.diagonal() / total - shares**2, 1e-3 * shares + 1e-12)
+    kept = np.maximum(1 - fit.weights / weight - fit.offsets**2 / fit.weights / fit.spread, 1e-3)
+    slope_scales, mean_scales = np.sqrt(shares / left) / total, 1 / (np.sqrt(kept) * weight)
+    return Moments(
+        *_usage_moments(*fit[:5], fit.offsets, fit.information, mean_scales, slope_scales, drift),
+        *_noise_shape(fit.products, fit.overlaps, shares, left, total),
+    )
 
-    With V the covariance of a side's mean, the rows are: the usage's squared length; tr V; tr V²;
-    the side's part in the jackknife variance of the cosine; the number of equal units that would
-    weigh as its units do; and, the same for both, the usages' product and tr VV'.
-    """
-    gram = sample.gram - sample.shared[:, None] * sample.shared
-    return _moments(gram, sample.counts, sample.split, sample.paired)
 
-
-def estimate(stacked: np.ndarray) -> Estimates:
-    """The corrected distances of many samples, from their :func:`moments`.
+def estimate(found: list[Moments]) -> Estimates:
+    """The corrected distances of many fits.
 
     The interval holds each cosine c from which the estimate is within t standard errors, the error
     being that which c itself implies (as in Fieller's interval). The variance has a part that is
     linear in the noise, ``slope * (1 - c²)``, which vanishes where the usages agree, and a
-    quadratic part, ``across + c² * within``, which does not.
+    quadratic part, ``across - 2 c * shared + c² * within``, which does not.
     """
     from scipy.special import stdtrit
 
-    length, trace, square, jackknife, units, product, mixed = np.moveaxis(stacked, 0, -1)
-    cosine = product[0] / np.sqrt(length.prod(0))
-    across = mixed[0] / length.prod(0)
-    # A few units say little of tr V², so it is at least what the two sides' common shape implies.
-    within = (np.maximum(square, mixed * trace / trace[::-1]) / length**2).sum(0) / 2
-    quadratic = across + np.minimum(cosine**2, 1) * within
+    m = Moments(*np.array(found, float).reshape(-1, len(Moments._fields)).T)
+    scale = np.sqrt(m.length_a * m.length_b)
+    cosine, a, b, ab = (
+        m.product / scale,
+        m.noise_a / m.length_a,
+        m.noise_b / m.length_b,
+        m.noise_ab / scale,
+    )
+    across, shared = m.shape * (a * b + ab**2), m.shape * ab * (a + b)
+    within = m.shape * (a**2 + b**2 + 2 * ab**2) / 2
+    c = cosine.clip(-1, 1)
+    quadratic = np.maximum(across - 2 * c * shared + c**2 * within, 0)
 
     # The jackknife counts the quadratic part twice. Near c = 1 the rest is too small to give a
     # slope, and that of a change in a typical direction of the noise takes over.
-    jackknife = jackknife + 1e-18
-    linear = jackknife.sum(0) - 2 * quadratic
-    typical = 2 * (across + within) / (trace / length).sum(0)
-    slope = np.maximum(linear / (np.maximum(1 - cosine**2, 0) + 2 * quadratic**0.5 + 1e-9), typical)
+    linear = (m.jackknife - 2 * quadratic) / (1 - c**2 + 2 * np.sqrt(quadratic) + 1e-9)
+    slope = np.maximum(linear, m.shape * (a + b - 2 * ab))
 
-    # Welch's degrees of freedom, doubled: the variance draws on pairs of units as well as on units.
-    freedom = 2 * jackknife.sum(0) ** 2 / (jackknife**2 / np.maximum(units - 1, 1)).sum(0)
-    t2 = stdtrit(freedom, (1 + LEVEL) / 2) ** 2
-    lead = 1 - t2 * (within - slope)
+    # The freedom is doubled, as the variance draws on pairs of clusters as well as on clusters.
+    t2 = stdtrit(2 * m.freedom, (1 + LEVEL) / 2) ** 2
+    lead, middle = 1 - t2 * (within - slope), cosine - t2 * shared
     bounded = lead > 0
     lead = np.where(bounded, lead, 1)
-    root = np.sqrt(np.maximum(cosine**2 - lead * (cosine**2 - t2 * (slope + across)), 0))
-    low = np.where(bounded, 1 - (cosine + root) / lead, 0).clip(0, 2)
-    high = np.where(bounded, 1 - (cosine - root) / lead, 2).clip(0, 2)
-    correction = np.sqrt((1 + trace / length).prod(0))
-    distance = (1 - cosine).clip(low, high)
-    return Estimates(distance, low, high, across + within, cosine / correction, correction)
+    root = np.sqrt(np.maximum(middle**2 - lead * (cosine**2 - t2 * (slope + across)), 0))
+    low = np.where(bounded, 1 - (middle + root) / lead, 0).clip(0, 2)
+    high = np.where(bounded, 1 - (middle - root) / lead, 2).clip(0, 2)
+    correction = np.sqrt((1 + a) * (1 + b))
+    noise = across - 2 * shared + within
+    return Estimates(
+        (1 - cosine).clip(low, high), low, high, noise, cosine / correction, correction
+    )
 
 
 def shrink(estimates: Estimates, drift: np.ndarray, usual_correction: np.ndarray) -> np.ndarray:
@@ -94,58 +134,94 @@ def shrink(estimates: Estimates, drift: np.ndarray, usual_correction: np.ndarray
 
 
 @kernel(fastmath=True)
-def _moments(gram: np.ndarray, n: np.ndarray, split: int, paired: int) -> np.ndarray:
-    size, bounds = len(n), (0, split, len(n))
-    # For each unit, the sum of its products with its own side (itself apart) and the other side.
-    own, other = np.zeros(size), np.zeros(size)
-    count, pairs, length, noise = np.zeros(2), np.zeros(2), np.zeros(2), np.zeros(2)
-    for side in range(2):
-        start, stop = bounds[side], bounds[side + 1]
-        count[side] = n[start:stop].sum()
-        for i in range(start, stop):
-            for j in range(start, stop):
-                own[i] += gram[i, j]
-            for j in range(bounds[1 - side], bounds[2 - side]):
-                other[i] += gram[i, j]
-            own[i] -= gram[i, i]
-            pairs[side] += n[i] * (count[side] - n[i])
-            noise[side] += gram[i, i]
-        products = own[start:stop].sum()
-        length[side] = products / pairs[side]
-        noise[side] = max((products + noise[side]) / count[side] ** 2 - length[side], 1e-9)
-    across, pairs_across = other[:split].sum(), count[0] * count[1]
-    raw_ab = across / pairs_across
-    for i in range(paired):  # units of one cluster are alike, so their product is left out too
-        across -= gram[i, split + i]
-        pairs_across -= n[i] * n[split + i]
-    ab = across / pairs_across
+def _usage_moments(
+    centre: float,
+    mean: np.ndarray,
+    slope: np.ndarray,
+    scores: np.ndarray,
+    deviations: np.ndarray,
+    offsets: np.ndarray,
+    information: np.ndarray,
+    mean_scales: np.ndarray,
+    slope_scales: np.ndarray,
+    drift: np.ndarray,
+) -> tuple[float, float, float, float, float, float, float]:
+    """The first seven moments. A pool's influences on the usages a and b are u and v."""
+    k, to_a, to_b = len(mean), np.float32(-centre), np.float32(1 - centre)
+    a, b, u, v = (
+        np.empty(k, np.float32),
+        np.empty(k, np.float32),
+        np.empty(k, np.float32),
+        np.empty(k, np.float32),
+    )
+    for j in range(k):
+        a[j], b[j] = mean[j] + to_a * slope[j], mean[j] + to_b * slope[j]
+    noise_a = noise_b = noise_ab = 0.0
+    pulls = np.empty((len(scores), 3))  # on a·b, and on half of a·a and of b·b
+    a_drift, b_drift = _dot(a, drift), _dot(b, drift)
+    for c in range(len(scores)):
+        for j in range(k):
+            on_mean = np.float32(mean_scales[c]) * (
+                deviations[c, j] - np.float32(offsets[c]) * slope[j]
+            )
+            on_slope = np.float32(slope_scales[c]) * (
+                scores[c, j] - np.float32(information[c]) * slope[j]
+            )
+            u[j], v[j] = on_mean + to_a * on_slope, on_mean + to_b * on_slope
+        u_drift, v_drift = _dot(u, drift), _dot(v, drift)
+        noise_a += _dot(u, u) - u_drift**2
+        noise_b += _dot(v, v) - v_drift**2
+        noise_ab += _dot(u, v) - u_drift * v_drift
+        pulls[c, 0] = _dot(u, b) + _dot(v, a) - u_drift * b_drift - v_drift * a_drift
+        pulls[c, 1], pulls[c, 2] = _dot(u, a) - u_drift * a_drift, _dot(v, b) - v_drift * b_drift
+    length_a = max(_dot(a, a) - a_drift**2 - noise_a + RIDGE, _LEAST_LENGTH * noise_a)
+    length_b = max(_dot(b, b) - b_drift**2 - noise_b + RIDGE, _LEAST_LENGTH * noise_b)
+    product, scale = _dot(a, b) - a_drift * b_drift - noise_ab + RIDGE, np.sqrt(length_a * length_b)
+    cosine, jackknife = min(max(product / scale, -1.0), 1.0), 0.0
+    for c in range(len(scores)):
+        jackknife += (
+            pulls[c, 0] / scale - cosine * (pulls[c, 1] / length_a + pulls[c, 2] / length_b)
+        ) ** 2
+    return length_a, length_b, product, noise_a, noise_b, noise_ab, jackknife
 
-    noise_ab = 0.0
-    for i in range(split):
-        row = 0.0
-        for j in range(split, size):
-            residual = gram[i, j] - n[j] * other[i] / count[1] - n[i] * other[j] / count[0]
-            row += (residual + n[i] * n[j] * raw_ab) ** 2 / (count[1] * (count[1] - n[j]))
-        noise_ab += row / (count[0] * (count[0] - n[i]))
 
-    steady = np.maximum(length, _LEAST_LENGTH * noise)
-    scale = np.sqrt(steady[0] * steady[1])
-    cosine = min(max(ab / scale, -1.0), 1.0)
-    out = np.empty((7, 2))
-    for side in range(2):
-        total, square, jackknife = count[side], 0.0, 0.0
-        for i in range(bounds[side], bounds[side + 1]):
-            for j in range(bounds[side], i):  # centred on the mean of the others (Chen and Qin)
-                rest = total - n[i] - n[j]
-                left = gram[i, j] - n[i] * (own[j] - gram[i, j]) / rest
-                right = gram[i, j] - n[j] * (own[i] - gram[i, j]) / rest
-                square += 2 * left * right / (pairs[side] * total**2)
-            pull = (other[i] / count[1 - side] - n[i] * raw_ab) / (total * scale)
-            stretch = (own[i] - n[i] * (total - n[i]) * length[side]) / (pairs[side] * steady[side])
-            jackknife += (pull - cosine * stretch) ** 2 * total / (total - n[i])
-        units = total**2 / (total**2 - pairs[side])
-        for row, value in enumerate(
-            (steady[side], noise[side], square, jackknife, units, ab, noise_ab)
-        ):
-            out[row, side] = value
-    return out
+@kernel(fastmath=True)
+def _noise_shape(
+    products: np.ndarray, overlaps: np.ndarray, shares: np.ndarray, left: np.ndarray, total: float
+) -> tuple[float, float]:
+    """The moments ``shape`` and ``freedom``.
+
+    The shape is the mean squared cosine of two pools' residuals, once the correlation that the fit
+    itself gives them is taken off.
+    """
+    n, whole = len(shares), 0.0
+    rows, norms, scales = np.zeros(n), np.empty(n), np.empty(n)
+    for c in range(n):
+        for d in range(n):
+            rows[c] += products[c, d]
+        whole += rows[c]
+    for c in range(n):
+        norms[c] = np.sqrt(
+            max(products[c, c] - 2 * shares[c] * rows[c] + shares[c] ** 2 * whole, 0.0)
+        )
+        scales[c] = 1 / np.sqrt(left[c])
+    excess = room = squares = 0.0
+    for c in range(n):
+        squares += shares[c] ** 2
+        for d in range(c):
+            product = (
+                products[c, d] - shares[c] * rows[d] - shares[d] * (rows[c] - shares[c] * whole)
+            )
+            fitted = -(overlaps[c, d] / total + shares[c] * shares[d]) * scales[c] * scales[d]
+            excess += (product - fitted * norms[c] * norms[d]) ** 2
+            room += ((1 - fitted**2) * norms[c] * norms[d]) ** 2
+            squares += 2 * fitted**2 * shares[c] * shares[d]
+    return min(excess / (room + 1e-60), 1.0), 1 / squares
+
+
+@kernel(fastmath=True, allocates=False)
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = np.float32(0)
+    for j in range(len(first)):
+        total += first[j] * second[j]
+    return float(total)

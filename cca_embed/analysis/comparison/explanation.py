@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cca_embed.analysis.comparison.designs import Design
-from cca_embed.analysis.comparison.drift import evenly
-from cca_embed.analysis.comparison.usage import REACH, Concordance
+from cca_embed.analysis.designs.design import Design
+from cca_embed.analysis.sources import Sources
+from cca_embed.analysis.terms import Term
+from cca_embed.analysis.word_index import REACH, WordIndex, evenly
 from cca_embed.embeddings.cosine import unit
 from cca_embed.embeddings.word_forms import other_forms
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.threads import parallel_map
-from cca_embed.text import Passage, Tokens
+from cca_embed.text import Passage
 from cca_embed.text.tokens import LINE_END
 
 WORDS, EXAMPLES = 8, 3  # given for each side
@@ -35,12 +36,15 @@ class Usage(NamedTuple):
         Words that stand around the word here at least twice as often as on the other side, and
         twice as often as anywhere in this side's text.
     examples : list of Passage
-        Uses that are typical of this side and not of the other, each from another document.
+        Uses that are typical of this side and not of the other, each from another cluster.
+    sources : list of str
+        Where each example comes from.
     """
 
     neighbors: list[str]
     contexts: list[str]
     examples: list[Passage]
+    sources: list[str]
 
 
 class Explanation(NamedTuple):
@@ -51,63 +55,72 @@ class Explanation(NamedTuple):
 
 
 class _Occurrences(NamedTuple):
-    group: int
     places: np.ndarray
-    units: np.ndarray
+    groups: np.ndarray
+    documents: np.ndarray
     vectors: np.ndarray
     around: np.ndarray
-    usage: np.ndarray
+
+    def subset(self, kept: np.ndarray) -> "_Occurrences":
+        return _Occurrences(*(array[kept] for array in self))
+
+    def usage(self) -> np.ndarray:
+        return unit(self.vectors.sum(0, keepdims=True))[0]
 
 
 @dataclass(frozen=True)
 class Explainer:
     """Explains differences. ``counts`` has the counts in each group of the words ``counted``."""
 
-    tokens: Tokens
-    concordance: Concordance
-    designs: dict[int, Design]
-    baseline: int
+    design: Design
+    index: WordIndex
+    sources: Sources
     counted: np.ndarray
     counts: np.ndarray
 
-    def explain(self, pairs: Sequence[tuple[int, int]]) -> list[Explanation]:
-        """Explain each pair of a word and a group. The text is read once more, for the examples."""
-        sides: list[tuple[list[str], list[str], list[int]]] = []
-        with progress("Explaining", len(pairs)) as advance:
-            for both in parallel_map(self._both_sides, pairs):
-                sides += both
-                advance(1)
-            passages = iter(self.tokens.passages([at for *_, places in sides for at in places]))
-        usages = [Usage(near, around, [next(passages) for _ in at]) for near, around, at in sides]
-        return [*map(Explanation, usages[::2], usages[1::2])]
+    def explain(self, wanted: Sequence[tuple[Term, Sequence[int]]]) -> list[list[Usage]]:
+        """For each term, what sets each of some groups apart from the others among them.
 
-    def _both_sides(self, pair: tuple[int, int]) -> list[tuple[list[str], list[str], list[int]]]:
-        word, group = pair
-        design, everywhere = self.designs[group], self.concordance.places(word)
-        groups = design.groups[design.locate(everywhere)]
-        sides = []
-        for side in (group, self.baseline):
-            places = evenly(everywhere[groups == side], _MOST_OCCURRENCES)
-            vectors, _ = self.concordance.sums(places, np.arange(len(places)), len(places))
-            around, usage = self.concordance.around(places), unit(vectors.sum(0, keepdims=True))[0]
-            sides.append(_Occurrences(side, places, design.locate(places), vectors, around, usage))
+        The text is read once more, for the examples. A group without the term has an empty usage.
+        """
+        with progress("Explaining", len(wanted)) as advance:
+            found = []
+            for sides in parallel_map(self._sides, wanted):
+                found.append(sides)
+                advance(1)
+            places = np.array([at for sides in found for *_, own in sides for at in own], np.int64)
+            passages = iter(self.design.tokens.passages(places))
+            sources = iter(self.sources.lines(places))
         return [
-            (
-                self._names(word, *self._neighbors(own, other)),
-                self._names(word, *self._contexts(own, other)),
-                _best(own, other),
-            )
-            for own, other in (sides, sides[::-1])
+            [
+                Usage(near, around, [next(passages) for _ in own], [next(sources) for _ in own])
+                for near, around, own in sides
+            ]
+            for sides in found
         ]
 
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        """Each counted word's number."""
-        return {self.tokens.words[word]: word for word in self.counted.tolist()}
+    def _sides(
+        self, wanted: tuple[Term, Sequence[int]]
+    ) -> list[tuple[list[str], list[str], list[int]]]:
+        term, groups = wanted
+        places = self.index.places(term)
+        codes = self.design.codes[self.design.documents_at(places)]
+        most = max(2 * _MOST_OCCURRENCES // len(groups), 100)
+        kept = np.concatenate([evenly(np.flatnonzero(codes == group), most) for group in groups])
+        places = places[kept]
+        vectors, around = self.index.occurrence_vectors(term, places), self.index.around(places)
+        uses = _Occurrences(places, codes[kept], self.design.documents_at(places), vectors, around)
+        sides: list[tuple[list[str], list[str], list[int]]] = []
+        for group in groups:
+            own, other = uses.subset(uses.groups == group), uses.subset(uses.groups != group)
+            near, contexts = self._neighbors(group, own, other), self._contexts(group, own, other)
+            names = self._names(term, *near), self._names(term, *contexts)
+            sides.append((*names, _best(own, other, self.design.clusters[own.documents])))
+        return sides
 
     @cached_property
     def _probabilities(self) -> np.ndarray:
-        return self.tokens.frequencies / self.tokens.n_tokens
+        return self.design.tokens.frequencies / self.design.tokens.n_tokens
 
     @cached_property
     def _candidates(self) -> tuple[np.ndarray, np.ndarray]:
@@ -117,50 +130,56 @@ class Explainer:
         """
         falling = np.sort(self._probabilities)[::-1]
         ceiling = max(_COMMON, falling[np.searchsorted(falling.cumsum(), 0.5)])
-        rows = self.concordance.rows[self.counted]
+        rows = self.index.rows[self.counted]
         (kept,) = np.nonzero((rows >= 0) & (self._probabilities[self.counted] <= ceiling))
-        return kept, unit(self.concordance.vectors[rows[kept]])
+        return kept, unit(self.index.vectors[rows[kept]])
 
-    def _neighbors(self, own: _Occurrences, other: _Occurrences) -> tuple[np.ndarray, np.ndarray]:
+    def _neighbors(
+        self, group: int, own: _Occurrences, other: _Occurrences
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if self.index.given is not None:  # another encoder's space has no words in it
+            return np.empty(0, int), np.empty(0)
         kept, vectors = self._candidates
-        near = np.where(self.counts[kept, own.group] >= _FEWEST_USES, vectors @ own.usage, 0)
+        near = np.where(self.counts[kept, group] >= _FEWEST_USES, vectors @ own.usage(), 0)
         nearest = np.argsort(-near, kind="stable")[:_CANDIDATES]
-        lead = near[nearest] - np.maximum(vectors[nearest] @ other.usage, 0)
+        lead = near[nearest] - np.maximum(vectors[nearest] @ other.usage(), 0)
         return self.counted[kept[nearest]], lead * np.maximum(near[nearest], 0)
 
-    def _contexts(self, own: _Occurrences, other: _Occurrences) -> tuple[np.ndarray, np.ndarray]:
+    def _contexts(
+        self, group: int, own: _Occurrences, other: _Occurrences
+    ) -> tuple[np.ndarray, np.ndarray]:
         here, there = own.around != LINE_END, other.around != LINE_END
         words, bins, seen = np.unique(own.around[here], return_inverse=True, return_counts=True)
         theirs = np.sort(other.around[there])
         elsewhere = np.searchsorted(theirs, words, "right") - np.searchsorted(theirs, words)
-        elsewhere = elsewhere * here.sum() / there.sum()
+        elsewhere = elsewhere * here.sum() / max(there.sum(), 1)
         rows = np.searchsorted(self.counted, words).clip(max=len(self.counted) - 1)
-        in_group = np.where(self.counted[rows] == words, self.counts[rows, own.group], 0)
-        by_chance = in_group * here.sum() / self.counts[:, own.group].sum()
+        in_group = np.where(self.counted[rows] == words, self.counts[rows, group], 0)
+        by_chance = in_group * here.sum() / max(self.counts[:, group].sum(), 1)
         # One document that repeats a phrase does not mark its group.
-        units = np.broadcast_to(own.units[:, None], here.shape)[here]
-        spread = np.bincount(np.unique(units * len(words) + bins) % len(words))
+        documents = np.broadcast_to(own.documents[:, None], here.shape)[here]
+        spread = np.bincount(np.unique(documents * len(words) + bins) % max(len(words), 1))
         excess = np.minimum(seen - np.maximum(elsewhere, by_chance), 2 * spread)
         score = excess * _COMMON / (_COMMON + self._probabilities[words])
         marked = (seen >= 2 * np.maximum(elsewhere, by_chance)) & (spread > 1) & (score > 1)
         return words, np.where(marked, score, 0)
 
-    def _names(self, word: int, words: np.ndarray, scores: np.ndarray) -> list[str]:
-        """The words with the highest positive scores, other than forms of ``word``."""
-        order = np.argsort(-scores, kind="stable")[: 2 * WORDS]
-        names = [self.tokens.words[other] for other in words[order[scores[order] > 0]]]
-        hidden = {self.tokens.words[word], *other_forms(self.tokens.words[word], names)}
+    def _names(self, term: Term, words: np.ndarray, scores: np.ndarray) -> list[str]:
+        """The words with the highest positive scores, other than forms of the term."""
+        order = np.argsort(-scores, kind="stable")[: 2 * WORDS + len(term.forms)]
+        names = [self.design.tokens.words[other] for other in words[order[scores[order] > 0]]]
+        hidden = {*term.forms, *other_forms(next(iter(term.forms)), names)}
         return [name for name in names if name not in hidden][:WORDS]
 
 
-def _best(own: _Occurrences, other: _Occurrences) -> list[int]:
+def _best(own: _Occurrences, other: _Occurrences, clusters: np.ndarray) -> list[int]:
     """The places of the most telling uses. One with little context makes a poor example."""
     fullness = np.minimum((own.around != LINE_END).sum(1) / REACH, 1)
-    order = np.argsort(-fullness * (own.vectors @ (own.usage - other.usage / 2)), kind="stable")
+    order = np.argsort(-fullness * (own.vectors @ (own.usage() - other.usage() / 2)), kind="stable")
     chosen: list[int] = []
     for at in order.tolist():
         if not any(
-            own.units[at] == own.units[seen] or (own.around[at] == own.around[seen]).all()
+            clusters[at] == clusters[seen] or (own.around[at] == own.around[seen]).all()
             for seen in chosen
         ):
             chosen.append(at)

@@ -1,76 +1,88 @@
 """From a corpus and a field to a table of differences."""
 
-from copy import copy
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
-from cca_embed.analysis.comparison.batches import Comparer, Measurements
-from cca_embed.analysis.comparison.designs import FEWEST_UNITS, Groups, choose_designs
-from cca_embed.analysis.comparison.distance import estimate
-from cca_embed.analysis.comparison.drift import against_drift, drift_directions, reference_words
+from cca_embed.analysis.comparison.choosing import FEWEST_RANKED, choose_words, count_words
 from cca_embed.analysis.comparison.explanation import Explainer
-from cca_embed.analysis.comparison.result import FIGURES, Comparison
-from cca_embed.analysis.comparison.usage import Concordance, check_room
-from cca_embed.analysis.word_lists import WordList, read_words
+from cca_embed.analysis.comparison.measuring import MOST_FLIPS, measure_words
+from cca_embed.analysis.comparison.reasons import advice
+from cca_embed.analysis.comparison.result import Comparison
+from cca_embed.analysis.comparison.table import tabulate
+from cca_embed.analysis.concordances import Concordance
+from cca_embed.analysis.corpus import corpus_name, read_corpus, train
+from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
+from cca_embed.analysis.designs.design import Design, make_design
+from cca_embed.analysis.sources import Sources
+from cca_embed.analysis.terms import Term, find_terms
+from cca_embed.analysis.word_index import WordIndex, check_room
+from cca_embed.analysis.word_lists import WordList, listed, read_words
 from cca_embed.embeddings import Embeddings
-from cca_embed.embeddings.lookup import Lookup
-from cca_embed.models.smoothed_cca import SmoothedCCA
+from cca_embed.models.base import EmbeddingModel
 from cca_embed.runtime.checks import check_integer, resolve_seed
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.memory import use_memory
-from cca_embed.runtime.threads import use_threads
+from cca_embed.runtime.threads import use_limits
 from cca_embed.text import Corpus, Tokens
-from cca_embed.text.groups import Label
-
-if TYPE_CHECKING:
-    from cca_embed.models.base import EmbeddingModel
-
-FEWEST_NAMED = 5  # occurrences on each side, for a word that was asked for
-FEWEST_RANKED = 10  # and for one that was not
+from cca_embed.text.groups import Bins, Label, Split
 
 
 def compare(
-    corpus: Corpus,
+    corpus: Corpus | Concordance,
     by: str,
     *,
     words: WordList | None = None,
-    bins: float | None = None,
+    bins: Bins = None,
+    split: Split = None,
     baseline: Label | None = None,
     together: str | None = None,
+    adjust: str | Sequence[str] = (),
+    cite: str | Sequence[str] = (),
     top: int | None = None,
     permutations: int = 999,
     explain: int | None = None,
-    model: "EmbeddingModel | None" = None,
+    model: EmbeddingModel | None = None,
     embeddings: Embeddings | None = None,
     text_field: str | None = None,
 ) -> Comparison:
     """Measure and test how differently groups of documents use each word.
 
-    One model is trained on all the groups, and a word's usage in a group is the mean direction of
-    its contexts there (Rodriguez, Spirling and Stewart 2023). Each group is compared with the
-    baseline. Intervals and p-values take the document as the unit, or blocks of consecutive lines
-    where a side has only one or two. A seed gives the same result at any thread count.
+    One model is trained on all the groups, and each occurrence of a word is the direction of its
+    context. Those vectors are regressed on the group and the covariates (Rodriguez, Spirling and
+    Stewart 2023), and the signs of whole clusters are flipped to test the difference. Unless told
+    otherwise, copies count once, documents that share a speaker or the like count as one, and
+    groups that are spread differently over time are compared at equal dates. A seed gives the same
+    result at any thread count.
 
     Parameters
     ----------
-    corpus : path, DataFrame, iterable or Tokens
-        Documents with fields, as :func:`~cca_embed.text.tokenize` takes them.
+    corpus : path, DataFrame, iterable, Tokens or Concordance
+        Documents with fields, as :func:`~cca_embed.text.tokenize` takes them. A
+        :func:`concordance` brings its words, and any vectors that it was given.
     by : str
-        The field that gives the groups. ``"file"`` and ``"folder"`` serve for plain text.
+        The field that gives the groups, of which there may be 1,000. ``"file"`` and ``"folder"``
+        serve for plain text. A number or date with more than 12 values is tested for a trend,
+        unless ``bins``, ``split`` or ``baseline`` is given.
     words : list of str, str or path, optional
-        The words or phrases to test. By default, all that occur ten times on both sides.
-    bins : float, optional
-        Group a number, or a date's year, into ranges of this width.
+        Words, phrases, or patterns such as ``"immigr*"`` and ``"migrant|refugee"``. By default, all
+        words that occur ten times on both sides.
+    bins : float or str, optional
+        Group a number or a date into ranges of this width, or by "year", "quarter", "month",
+        "week" or "day".
+    split : number, date or sequence of them, optional
+        Start a new group at each of these.
     baseline : optional
-        The group that the others are compared with. By default the first in sorted order.
+        The group that the others are compared with. By default the first that can bear the tests.
     together : str, optional
-        A field, such as the author, whose documents resemble each other and so count as one.
+        A field, such as the author, whose documents count as one. By default it is chosen.
+        ``"none"`` takes every document as independent, copies too.
+    adjust : str or sequence of str, optional
+        Categories, numbers or dates to hold equal. ``"none"`` keeps the date from being added.
+    cite : str or sequence of str, optional
+        Fields to add to each passage's source, such as the speaker.
     top : int, optional
-        Keep only the rows with the largest distances. ``q`` still allows for every test.
+        Keep only the first rows. ``q`` still allows for every test.
     permutations : int, default 999
-        Fewer are drawn for a word that clearly does not differ, and more where ``q`` needs them.
+        The fewest sign flips, if there are as many. More are made where ``q`` needs them.
     explain : int, optional
         How many of the first rows get neighbours, context words and examples. By default 20, or up
         to 100 with ``words`` or ``top``.
@@ -78,15 +90,16 @@ def compare(
         Reads the corpus and gives the vectors, the seed, the threads and the memory budget. By
         default ``SmoothedCCA()``. It is left unchanged.
     embeddings : Embeddings, optional
-        Vectors to use in place of training.
+        Vectors to use in place of training. The text is split into words as theirs was.
     text_field : str, optional
         The column or field that holds the text.
 
     Raises
     ------
     InputError
-        If a field or the baseline is unknown, or there is only one group. A word that cannot be
-        tested is no error: its row has a ``reason`` and no figures.
+        If a field or the baseline is unknown, there is only one group, the groups determine a
+        covariate, or a ranking can test nothing. A named word that cannot be tested has a row with
+        a ``reason`` and no figures.
 
     Examples
     --------
@@ -98,125 +111,88 @@ def compare(
     ... ]
     >>> from cca_embed import SmoothedCCA
     >>> result = compare(corpus, "side", words=["bank"], model=SmoothedCCA(4))
-    >>> result.frame[["word", "group", "baseline", "n_group", "p"]]
-       word group baseline  n_group      p
-    0  bank  west     east       12  0.001
+    >>> result.frame[["word", "group", "baseline", "n_group", "reading"]]
+       word group baseline  n_group  reading
+    0  bank  west     east       12  differs
     """
-    check_integer("permutations", permutations, 19, 10**7)
-    if explain is not None:
-        check_integer("explain", explain, 0)
-    if top is not None:
-        check_integer("top", top, 1)
+    check_integer("permutations", permutations, 19, MOST_FLIPS)
+    for name, number, least in ("explain", explain, 0), ("top", top, 1):
+        if number is not None:
+            check_integer(name, number, least)
     queries = None if words is None else read_words(words)
-    model = SmoothedCCA() if model is None else copy(model)
-    if text_field is not None:
-        model.set_params(text_field=text_field)
+    uses = corpus if isinstance(corpus, Concordance) else None
 
-    with use_threads(model.n_jobs), use_memory(model.memory):
-        tokens = model.tokenize(corpus)
-        groups = Groups.of(tokens, by, bins, baseline)
-        designs = choose_designs(tokens, groups, together)
-        check_room(tokens)
-        named, unknown = _look_up(queries or [], tokens)
-        if embeddings is None:
-            embeddings = model.fit(tokens).embeddings_
-        concordance = Concordance.of(tokens, embeddings)
-        counted = np.union1d(np.flatnonzero(tokens.frequencies >= FEWEST_NAMED), named).astype(int)
-        counts = groups.counts(tokens, concordance.ids, counted)
-
-        # Masks of words by groups. The reference words show how far the corpus drifts as a whole.
-        others = np.arange(len(groups.labels)) != groups.baseline
-        frequent = others & (np.minimum(counts, counts[:, [groups.baseline]]) >= FEWEST_RANKED)
-        asked = frequent if queries is None else others & np.isin(counted, named)[:, None]
-        reference = reference_words(frequent)
-        cells = np.nonzero(asked | reference)
-        tested = asked & (np.minimum(counts, counts[:, [groups.baseline]]) >= FEWEST_NAMED)
-
-        drifts = drift_directions(concordance, tokens.document_starts, groups)
-        seed = resolve_seed(model.random_state)
-        comparer = Comparer(concordance, designs, groups.baseline, drifts, seed)
-        pairs = np.column_stack([counted[cells[0]], cells[1]])
-        found = comparer.run(pairs, tested[cells], permutations)
-
-        labels = np.array(groups.labels, object)
-        frame = pd.DataFrame(
-            {
-                "word": [tokens.words[word] for word in pairs[:, 0]],
-                "group": labels[cells[1]],
-                "baseline": groups.labels[groups.baseline],
-                "n_group": counts[cells],
-                "n_baseline": counts[cells[0], groups.baseline],
-                **_figures(found, cells[1], reference[cells]),
-                "units": [designs[group].noun for group in cells[1].tolist()],
-                "units_group": found.units[:, 0],
-                "units_baseline": found.units[:, 1],
-            }
-        )[asked[cells] & (np.isfinite(found.p) | (queries is not None))]
-        if queries is None and frame.empty:
-            raise InputError(
-                f"No word occurs {FEWEST_RANKED} times, in {FEWEST_UNITS} "
-                f"{designs[groups.others[0]].noun} or more, in both the baseline "
-                f"{groups.labels[groups.baseline]!r} and another group. Choose larger groups or "
-                "another `baseline`, or name rarer words with `words`."
-            )
-        frame["reason"] = [_reason(row) for row in frame.itertuples()]
-        absent = [
-            {"word": query, "group": labels[group], "baseline": labels[groups.baseline]}
-            | {"units": designs[group].noun, "reason": reason}
-            | dict.fromkeys(["n_group", "n_baseline", "units_group", "units_baseline"], 0)
-            for query, reason in unknown.items()
-            for group in groups.others
-        ]
-        if absent:
-            frame = pd.DataFrame([*frame.to_dict("records"), *absent], columns=frame.columns)
-        explainer = Explainer(tokens, concordance, designs, groups.baseline, counted, counts)
-        return Comparison(frame, groups, explainer, embeddings, queries is not None, top, explain)
-
-
-def _look_up(queries: list[str], tokens: Tokens) -> tuple[list[int], dict[str, str]]:
-    """The numbers of the words that occur, and why each of the others does not."""
-    lookup = Lookup(tokens.words, tokens.preprocess, tokens.phrases)
-    rows = {query: lookup.find(query) for query in queries}
-    unknown = {query: str(lookup.unknown(query)) for query, row in rows.items() if row is None}
-    return [row for row in rows.values() if row is not None], unknown
-
-
-def _figures(
-    found: Measurements, groups: np.ndarray, reference: np.ndarray
-) -> dict[str, np.ndarray]:
-    """The columns that only a tested word has."""
-    from scipy.stats import false_discovery_control
-
-    columns = {name: np.full(len(groups), np.nan) for name in FIGURES}
-    measured, tested = np.isfinite(found.moments[:, 0, 0]), np.isfinite(found.p)
-    for group in np.unique(groups[measured]):
-        rows = measured & (groups == group)
-        estimates = estimate(found.moments[rows])
-        columns["low"][rows], columns["high"][rows] = estimates.low, estimates.high
-        columns["distance"][rows], columns["drift"][rows], columns["percentile"][rows] = (
-            against_drift(estimates, found.occurrences[rows], reference[rows])
+    if isinstance(corpus, Concordance):
+        tokens, model = corpus.tokens, model or corpus.model
+    else:
+        tokens, model = read_corpus(corpus, model, embeddings, text_field)
+    with use_limits(model.n_jobs, model.memory):
+        design = make_design(
+            tokens,
+            by,
+            bins=bins,
+            split=split,
+            baseline=baseline,
+            together=together,
+            adjust=adjust,
+            trend=True,
         )
-    columns["p"], columns["permutations"] = found.p, found.draws
-    if tested.any():
-        columns["q"][tested] = false_discovery_control(found.p[tested])
-    return {name: np.where(tested, column, np.nan) for name, column in columns.items()}
+        sources, (terms, unknown) = Sources(design, cite), _terms(queries, tokens, uses)
+        _refuse_hopeless(design)
+
+        index, embeddings = _embed(tokens, model, embeddings, uses)
+        counted = count_words(design, index)
+        free = baseline is None and design.scores is None
+        plan, main = choose_words(design, index, counted, terms, free)
+        design = replace(design, baseline=main)
+        found = measure_words(design, index, plan, permutations, resolve_seed(model.random_state))
+        table = tabulate(design, plan, found, unknown, named=terms is not None)
+        if table.empty:
+            raise InputError(
+                f"Nothing could be tested. No word occurs {FEWEST_RANKED} times, in "
+                f"{FEWEST_CLUSTERS} {design.units} or more, in both {design.labels[main]!r} and "
+                f"another group. {advice(design)}"
+            )
+        explainer = Explainer(design, index, sources, counted[0], counted[1].counts)
+        result = Comparison(
+            table, table, design, terms, embeddings, corpus_name(corpus), explainer, top
+        )
+        return result.explained(explain)
 
 
-def _reason(row: "pd.Series") -> str | None:
-    """Why a row has no figures."""
-    if not np.isnan(row.p):
-        return None
-    sides = (
-        (row.n_group, row.units_group, row.group),
-        (row.n_baseline, row.units_baseline, row.baseline),
-    )
-    n, units, label = min(sides, key=lambda side: (min(side[0], FEWEST_NAMED), side[1]))
-    if not n:
-        return f"{row.word!r} does not occur in {str(label)!r}."
-    if n < FEWEST_NAMED:
-        times = "once" if n == 1 else f"{n} times"
-        return f"{row.word!r} occurs only {times} in {str(label)!r}. A test needs {FEWEST_NAMED}."
-    return (
-        f"{row.word!r} stands among other words in too few {row.units} in {str(label)!r}: "
-        f"{units}, where a test needs {FEWEST_UNITS}."
-    )
+def _terms(
+    queries: list[str] | None, tokens: Tokens, uses: Concordance | None
+) -> tuple[list[Term] | None, dict[str, str]]:
+    """The terms that were named, or ``None`` for a ranking, and why some queries are none."""
+    if queries is None:
+        return uses and uses.terms, {}
+    terms, unknown = find_terms(queries, tokens)
+    if uses is not None and uses.given is not None:
+        have = {number for term in uses.terms for number in term.ids}
+        if lacking := [term.name for term in terms if not have.issuperset(term.ids)]:
+            raise InputError(
+                f"The concordance has no vectors for {listed(lacking)}. Add them to it."
+            )
+    return terms, unknown
+
+
+def _refuse_hopeless(design: Design) -> None:
+    """Fail before training if no two groups can be compared."""
+    if not design.comparable[design.baseline].any():
+        reasons = dict.fromkeys(design.obstacle(group, design.baseline) for group in design.others)
+        why = " ".join([*filter(None, reasons)][:3])
+        raise InputError(f"Nothing could be tested. {why} {advice(design)}")
+
+
+def _embed(
+    tokens: Tokens, model: EmbeddingModel, embeddings: Embeddings | None, uses: Concordance | None
+) -> tuple[WordIndex, Embeddings | None]:
+    """The index that gives each occurrence its vector, and the words' vectors if it needs any."""
+    check_room(tokens)
+    if uses is not None and uses.given is not None:
+        return WordIndex.of(tokens).with_given(uses.places, uses.given), None
+    if embeddings is None:
+        embeddings = (
+            train(tokens, model) if uses is None or uses.embeddings is None else uses.embeddings
+        )
+    return WordIndex.of(tokens, embeddings), embeddings

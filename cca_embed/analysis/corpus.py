@@ -1,0 +1,52 @@
+"""Reading a corpus for an analysis of its occurrences, and getting the vectors for them."""
+
+import os
+from copy import copy
+from pathlib import PurePath
+
+from cca_embed.embeddings import Embeddings
+from cca_embed.models.base import EmbeddingModel
+from cca_embed.models.smoothed_cca import SmoothedCCA
+from cca_embed.runtime.errors import InputError
+from cca_embed.text import Corpus, Tokens, join_phrases
+
+
+def read_corpus(
+    corpus: Corpus,
+    model: EmbeddingModel | None,
+    embeddings: Embeddings | None = None,
+    text_field: str | None = None,
+) -> tuple[Tokens, EmbeddingModel]:
+    """The corpus's tokens, and a copy of the model to pass to :func:`train`.
+
+    With ``embeddings``, the text is split into words, units and phrases as theirs was.
+    """
+    if model is not None and not isinstance(model, EmbeddingModel):
+        raise InputError(
+            f"`model` is of type {type(model).__name__}. Give an estimator such as SmoothedCCA(), "
+            "or give trained vectors as `embeddings`."
+        )
+    model = SmoothedCCA() if model is None else copy(model)
+    if text_field is not None:
+        model.set_params(text_field=text_field)
+    reader = copy(model)
+    if embeddings is None or embeddings.preprocess is None:
+        return reader.tokenize(corpus), model
+    if not isinstance(corpus, Tokens):
+        reader.set_params(preprocess=embeddings.preprocess)
+        if reader.unit == SmoothedCCA().unit:
+            reader.set_params(unit=embeddings.metadata.get("unit", "line"))
+    return join_phrases(reader.tokenize(corpus), embeddings.phrases), model
+
+
+def train(tokens: Tokens, model: EmbeddingModel) -> Embeddings:
+    """The vectors of tokens that :func:`read_corpus` gave."""
+    return copy(model).fit(tokens).embeddings_
+
+
+def corpus_name(corpus: object) -> str | None:
+    """The last part of the one path that was given, without its suffixes."""
+    if not isinstance(corpus, str | os.PathLike):
+        return None
+    name = PurePath(os.fspath(corpus).partition("?")[0]).name.partition(".")[0]
+    return name if any(map(str.isalnum, name)) else None

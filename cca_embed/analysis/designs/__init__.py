@@ -1,0 +1,1 @@
+"""Which documents are compared, which count as one, and what is held equal."""
