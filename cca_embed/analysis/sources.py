@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from cca_embed.analysis.designs.design import Design
-from cca_embed.analysis.designs.grouping import PATH_FIELDS, shortest_names
 from cca_embed.analysis.word_lists import listed
 from cca_embed.embeddings.lookup import shortened
 from cca_embed.reading.column import Column
@@ -76,5 +75,4 @@ def _heading(field: str) -> str:
 
 
 def _labels(column: Column, documents: np.ndarray) -> np.ndarray:
-    labels = shortest_names(column.labels) if column.name in PATH_FIELDS else column.labels
-    return np.array([*labels, None], object)[column.codes[documents]]
+    return np.array([*column.labels, None], object)[column.codes[documents]]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cca_embed.reading.column import Column
-from cca_embed.runtime.jit import kernel
-from cca_embed.text.tokens import LINE_END, Tokens
+from cca_embed.text.repeats import document_hashes
+from cca_embed.text.tokens import Tokens
 
 FEWEST_CLUSTERS = 3  # on each side of a test
 SHORTEST_COPY = 8  # tokens; two people may well give the same shorter answer
@@ -27,10 +27,7 @@ class Clustering(NamedTuple):
 
 def find_copies(tokens: Tokens, groups: np.ndarray) -> np.ndarray:
     """Mark each long document that has the same words as an earlier one of its group."""
-    hashes, starts, offset = (groups + 2).astype(np.uint64), tokens.document_starts, 0
-    for block in tokens.blocks():
-        _hash_documents(block, offset, starts, np.searchsorted(starts, offset, "right") - 1, hashes)
-        offset += len(block)
+    hashes = document_hashes(tokens) + groups.astype(np.uint64)
     copies = (tokens.document_lengths >= SHORTEST_COPY) & (groups >= 0)
     copies[np.unique(hashes, return_index=True)[1]] = False
     return copies
@@ -121,15 +118,3 @@ def _names_things(column: Column, values: np.ndarray) -> bool:
     if column.kind != "number" or _IDENTIFIER.search(column.name):
         return True
     return bool(np.count_nonzero(np.diff(values)) < 1.1 * values.max())
-
-
-@kernel
-def _hash_documents(
-    ids: np.ndarray, offset: int, starts: np.ndarray, document: int, hashes: np.ndarray
-) -> None:
-    for at, word in enumerate(ids):
-        while offset + at >= starts[document + 1]:
-            document += 1
-        if word != LINE_END:
-            mixed = hashes[document] * np.uint64(0x9E3779B97F4A7C15) + np.uint64(word + 1)
-            hashes[document] = mixed ^ (mixed >> np.uint64(29))

@@ -196,9 +196,8 @@ def make_design(
     grouping = make_grouping(tokens, by, bins, split, baseline, trend)
     columns = [c for c in map(tokens.column, tokens.field_names(0.5)) if c.name != grouping.field]
     date = grouping.column if grouping.periods else find_date(columns)
-    if date is not None and grouping.scores is None and not grouping.periods:
-        if are_periods(date.numbers, grouping.codes, len(grouping.labels)):
-            grouping = grouping.in_order_of(date.numbers)
+    if date is not None and _are_periods(grouping, date):
+        grouping = grouping.in_order_of(date.numbers)
 
     codes, notes, independent = grouping.codes.copy(), [], _is_none(together)
     if not independent and (copies := find_copies(tokens, codes)).any():
@@ -246,6 +245,13 @@ def make_design(
     if grouping.baseline is None:
         design = replace(design, baseline=design.best_baseline(design.n_clusters[None]))
     return design
+
+
+def _are_periods(grouping: Grouping, date: Column) -> bool:
+    """Whether groups that are no dates themselves, such as eras, follow each other in time."""
+    if grouping.periods or grouping.scores is not None:
+        return False
+    return are_periods(date.numbers, grouping.codes, len(grouping.labels))
 
 
 def _is_none(name: object) -> bool:

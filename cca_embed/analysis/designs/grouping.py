@@ -1,6 +1,5 @@
 """From the field that is compared to groups of documents, or to a score."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -14,7 +13,6 @@ from cca_embed.text.tokens import Tokens
 
 MOST_GROUPS = 1000
 MOST_LEVELS = 12  # a number with more values than this is a score
-PATH_FIELDS = ("file", "folder")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +77,6 @@ def make_grouping(
 
     groups = make_groups(column, bins, split)
     values, labels = list(groups.values), list(groups.labels)
-    if column.name in PATH_FIELDS and column.kind == "text":
-        labels = shortest_names(labels)
-        values = [*labels]
-        groups = replace(groups, labels=labels)  # a baseline may be named either way
     grouping = Grouping(
         column,
         values,
@@ -108,22 +102,6 @@ def make_grouping(
     if grouping.baseline == -1:
         raise InputError(f"The group {baseline!r} has no words. Choose another `baseline`.")
     return grouping
-
-
-def shortest_names(paths: Sequence[str]) -> list[str]:
-    """The shortest ends of paths that tell them apart, since results go to other people.
-
-    Examples
-    --------
-    >>> shortest_names(["/home/a/data", "/home/b/data", "/home/b/notes"])
-    ['a/data', 'b/data', 'notes']
-    """
-    parts = [path.replace("\\", "/").strip("/").split("/") for path in paths]
-    ends = Counter(tuple(part[at:]) for part in parts for at in range(len(part)))
-    return [
-        "/".join(next((p[-n:] for n in range(1, len(p)) if ends[tuple(p[-n:])] == 1), p))
-        for p in parts
-    ]
 
 
 def _is_score(column: Column) -> bool:
