@@ -31,7 +31,7 @@ class Sources:
         """A row for each place among the tokens. Documents are numbered from 1."""
         design = self._design
         documents = design.documents_at(np.asarray(places, np.int64))
-        columns = {"document": design.tokens.origins[documents] + 1}
+        columns = {"document": design.tokens.input_numbers[documents] + 1}
         if design.date is not None:
             columns["date"] = _labels(design.date, documents)
         if design.field is not None and design.scores is not None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from cca_embed.embeddings.lookup import quoted
-from cca_embed.reading.tables import read_rows
+from cca_embed.reading.tables import Row, RowTest, read_table
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.runtime.files import StrPath
 
@@ -32,8 +32,8 @@ def read_words(words: WordList, encoding: str | None = None) -> list[str]:
     ['she', 'her', 'human rights']
     """
     if names_file(words):
-        rows = [row.cells for row in read_rows(words, encoding, fits=bool, comment=_COMMENT)]  # type: ignore[arg-type]
-        cells = (cell.strip('" ') for row in _below_heading(rows, words) for cell in row)
+        rows = _rows(words, encoding, fits=bool)  # type: ignore[arg-type]
+        cells = (cell.strip('" ') for row in rows for cell in row.cells)
         entries = [entry.strip('" ') for cell in cells for entry in _COMMAS.split(cell)]
     else:
         entries = _COMMAS.split(words) if isinstance(words, str) else list(words)  # type: ignore[arg-type]
@@ -86,14 +86,9 @@ def read_pairs(dictionary: Dictionary, encoding: str | None = None) -> list[tupl
 
 def _file_pairs(path: StrPath, encoding: str | None) -> Iterator[tuple[str, str]]:
     """Beside the two words a row may hold numbers, a sign such as "=", or later columns."""
-
-    def words(cells: list[str]) -> list[str]:
-        return cells if len(cells) == 2 else [c for c in cells if any(map(str.isalpha, c))]
-
-    rows = list(read_rows(path, encoding, comment=_COMMENT))
-    unclear = []
-    for row in rows[len(rows) - len(_below_heading([words(r.cells) for r in rows], path)) :]:
-        cells = words(row.cells)
+    rows, unclear = _rows(path, encoding), []
+    for row in rows:
+        cells = row.cells if len(row.cells) == 2 else _words_among(row.cells)
         if len(cells) < 2 or (len(cells) > 2 and row.delimiter == " "):
             unclear.append(row.line)
         else:
@@ -105,14 +100,22 @@ def _file_pairs(path: StrPath, encoding: str | None) -> Iterator[tuple[str, str]
         )
 
 
-def _below_heading(rows: list[list[str]], path: object) -> list[list[str]]:
+def _words_among(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if any(map(str.isalpha, cell))]
+
+
+def _rows(path: StrPath, encoding: str | None, fits: RowTest | None = None) -> list[Row]:
     """A table may start with the names of its columns. A plain list's first word is a word."""
-    if len(rows) < 2 or not rows[0] or not all(map(_HEADING.fullmatch, rows[0])):
-        return rows
-    if len(rows[0]) == 1 and Path(str(path)).suffix.lower() in ("", ".txt"):
-        return rows
-    log.info("Took the first row of %s for a heading: %s.", path, ", ".join(rows[0]))
-    return rows[1:]
+    plain = Path(path).suffix.lower() in ("", ".txt")
+
+    def is_header(cells: list[str]) -> bool:
+        names = _words_among(cells)
+        return len(names) > plain and all(map(_HEADING.fullmatch, names))
+
+    table = read_table(path, encoding, is_header=is_header, fits=fits, comment=_COMMENT, ragged=True)
+    if table.header:
+        log.info("Took a row of %s for a heading: %s.", path, ", ".join(table.header))
+    return list(table.rows)
 
 
 def listed(words: Iterable[str]) -> str:
