@@ -1,130 +1,216 @@
-"""compare on the State of the Union addresses, where the truth is known by construction.
+"""compare on real speeches, where the truth is known by construction.
 
-``change_calibration`` deals the speeches into two groups at random, so that every difference is
-chance. ``change_coverage`` resamples the speeches of two eras, whose own distance is then the
-truth. ``change_power`` deals at random, and then swaps a share of two words in one group.
+``change_calibration`` gives the speeches labels that mean nothing, in the ways that make a naive
+test fail, and runs compare with no options. It then swaps some words in one group, to see them
+found. ``change_coverage`` resamples presidents, whose own distance is then the truth.
+``change_power`` deals independent speeches at random, and swaps a share of two words in one group.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
-from cca_embed import SmoothedCCA
+from cca_embed import Embeddings, InputError, SmoothedCCA
 from cca_embed.analysis import compare
-from cca_embed.analysis.comparison.designs import FEWEST_UNITS
 from cca_embed.analysis.comparison.distance import estimate, moments
-from cca_embed.analysis.comparison.permutation import permutation_test
-from cca_embed.analysis.comparison.procedure import FEWEST_NAMED
-from cca_embed.analysis.comparison.sample import Side, two_sample
-from cca_embed.analysis.comparison.usage import Concordance
+from cca_embed.analysis.comparison.measuring import gather
+from cca_embed.analysis.comparison.regression import CORRELATION, Sample, fit
+from cca_embed.analysis.designs.covariates import Covariates
+from cca_embed.analysis.designs.design import make_design
+from cca_embed.analysis.terms import Term
+from cca_embed.analysis.word_index import WordIndex
 from cca_embed.datasets import speeches
 from cca_embed.evaluation.store import settings_of
-from cca_embed.text import Tokens, tokenize
+from cca_embed.text import tokenize
 from study import Job
-from study.change_simulation import DRAWS, ENOUGH, LEVEL, VERSION, true_distance
+from study.change_simulation import LEVEL, VERSION, true_distance
 
-BANDS = (20, 100, 1000, 10**6)  # of a word's count in the whole corpus
-WORDS_A_BAND, LABELLINGS = 400, 300
-WORDS_A_LABELLING = 25  # of each band. Words err together, so many labellings matter more.
+DRAWS, NAIVE_DRAWS, PLANTED_DRAWS = 40, 8, 8
+SWAPS = {"peace": "tax", "people": "year", "world": "program", "economic": "free"}
+SWAPS |= {second: first for first, second in SWAPS.items()}
+SWAPPED_SHARE = 0.75
+UN_YEARS = {1970: 0.2, 1973: 0.2, 2012: 0.8, 2015: 0.8}  # the chance of the second group
 SHARES = (0.0, 0.25, 0.5, 0.75)
 COUNTS = (10, 20, 40, 80, 160, 320, 640)  # of a planted word in the changed group
 PLANTED_A_COUNT = 96
 
+Rng = np.random.Generator
+
 
 def jobs() -> Iterator[Job]:
     shared = settings_of(SmoothedCCA()) | {"analysis": VERSION}
-    for small in (116, 20, 5):
-        settings = shared | {"small": small, "labellings": LABELLINGS}
-        yield Job(f"random-{small}", settings, partial(_calibration, small))
-    for size in (10, 30, 100):
-        settings = shared | {"documents": size}
-        yield Job(f"eras-{size}", settings, partial(_coverage, size), "change_coverage")
+    for name in DESIGNS:
+        yield Job(name, shared | {"draws": DRAWS}, partial(_calibration, name))
+    for cluster, size in [("name", 14), ("name", 40), ("speech", 30), ("speech", 200)]:
+        run = partial(_coverage, cluster, size)
+        yield Job(f"{cluster}-{size}", shared | {"clusters": size}, run, "change_coverage")
     for seed in range(3):
         settings = shared | {"seed": seed, "shares": SHARES}
         yield Job(f"planted-{seed}", settings, partial(_power, seed), "change_power", seed)
 
 
 @cache
-def _tokens() -> Tokens:
-    return tokenize(speeches("sotu"))
+def _speeches(source: str) -> pd.DataFrame:
+    rows = speeches(source)
+    return rows[rows.year.isin(UN_YEARS)] if source == "un" else rows
 
 
 @cache
-def _bands() -> list[list[Side]]:
-    """For a sample of the words in each band, their sums in every speech that has them."""
-    tokens, rng = _tokens(), np.random.default_rng(0)
-    concordance = Concordance.of(tokens, SmoothedCCA().fit(tokens).embeddings_)
-
-    def everywhere(word: int) -> Side:
-        places = concordance.places(word)
-        documents = np.searchsorted(tokens.document_starts, places, "right") - 1
-        sums, n = concordance.sums(places, documents, tokens.n_documents)
-        return Side(sums[n > 0], n[n > 0], np.flatnonzero(n))
-
-    band = np.digitize(tokens.frequencies, BANDS)
-    words = [
-        rng.permutation(np.flatnonzero(band == b))[:WORDS_A_BAND] for b in range(1, len(BANDS))
-    ]
-    return [[*map(everywhere, chosen)] for chosen in words]
+def _embeddings(source: str) -> Embeddings:
+    return SmoothedCCA().fit(_speeches(source)).embeddings_
 
 
-def _calibration(small: int) -> Iterator[dict[str, object]]:
-    """``margin`` is half the width of a 95% interval for ``rejected``, over the labellings."""
-    rng = np.random.default_rng(small)
-    for fewest, band in zip(BANDS, _bands(), strict=False):
-        rows, found = [], []
-        for labelling in range(LABELLINGS):
-            labels = rng.permutation(_tokens().n_documents) < small
-            last = len(rows) + WORDS_A_LABELLING
-            for word in rng.permutation(len(band)):
-                inside = labels[band[word].clusters]
-                if all(
-                    mask.sum() >= FEWEST_UNITS and band[word].counts[mask].sum() >= FEWEST_NAMED
-                    for mask in (inside, ~inside)
-                ):
-                    sides = [Side(*(x[mask] for x in band[word])) for mask in (inside, ~inside)]
-                    sample = two_sample(*sides, rng)
-                    found.append(moments(sample))
-                    raw = true_distance(*(side.sums.sum(0) / side.counts.sum() for side in sides))
-                    rows.append((labelling, permutation_test(sample, DRAWS, ENOUGH, rng)[0], raw))
-                if len(rows) == last:
-                    break
-        tests = pd.DataFrame(rows, columns=["labelling", "p", "raw"])
-        rejected, estimates = tests.p <= LEVEL, estimate(np.array(found))
-        errors = (rejected - rejected.mean()).groupby(tests.labelling).sum()
-        yield {
-            "small": small,
-            "large": _tokens().n_documents - small,
-            "fewest": fewest,
-            "tests": len(tests),
-            "rejected": round(rejected.mean(), 4),
-            "margin": round(1.96 * np.linalg.norm(errors) / len(tests), 4),
-            "covered": round(np.mean(estimates.low == 0), 4),
-            "raw": round(tests.raw.median(), 4),
-            "corrected": round(np.median(estimates.distance), 4),
+def _since(year: int) -> pd.DataFrame:
+    return _speeches("sotu").query(f"year >= {year}")[["year", "name", "text"]]
+
+
+@cache
+def _sentences() -> pd.DataFrame:
+    rows = _since(1946).text.str.split(r"(?<=[.!?])\s+", regex=True).explode()
+    return pd.DataFrame({"speech": rows.index, "text": rows.to_numpy()})
+
+
+def _coin_for_each(rows: pd.DataFrame, field: str, rng: Rng, rising: bool = False) -> pd.DataFrame:
+    values = rows[field].unique()
+    chances = np.linspace(0.15, 0.85, len(values)) if rising else 0.5
+    return rows.assign(side=rows[field].isin(values[rng.random(len(values)) < chances]))
+
+
+def _four_and_four(rng: Rng) -> pd.DataFrame:
+    names = rng.permutation(_since(1946).name.unique())
+    rows = _since(1946)[_since(1946).name.isin(names[:8])]
+    return rows.assign(side=rows.name.isin(names[:4]))
+
+
+def _copies(rng: Rng) -> pd.DataFrame:
+    rows = _sentences()[["text"]].assign(side=rng.random(len(_sentences())) < 0.5)
+    return rows.loc[rows.index.repeat(np.where(rng.random(len(rows)) < 0.01, 10, 1))]
+
+
+def _few_speeches(n: int, rng: Rng) -> pd.DataFrame:
+    return _since(1946).assign(side=rng.permutation(len(_since(1946))) < n)
+
+
+def _uneven_years(rng: Rng) -> pd.DataFrame:
+    rows = _speeches("un")
+    return rows.assign(side=rng.random(len(rows)) < rows.year.map(UN_YEARS))
+
+
+DESIGNS: dict[str, Callable[[Rng], pd.DataFrame]] = {
+    "presidents": lambda rng: _coin_for_each(_since(1946), "name", rng),
+    "rising": lambda rng: _coin_for_each(_since(1913), "name", rng, rising=True),
+    "eight-presidents": _four_and_four,
+    "sentences": lambda rng: _coin_for_each(_sentences(), "speech", rng),
+    "copies": _copies,
+    "two-speeches": partial(_few_speeches, 2),
+    "five-speeches": partial(_few_speeches, 5),
+    "twelve-speeches": partial(_few_speeches, 12),
+    "years": _uneven_years,
+}
+
+
+def _swapped(rows: pd.DataFrame, rng: Rng) -> pd.DataFrame:
+    def swap(found: re.Match[str]) -> str:
+        return SWAPS[found[0].lower()] if rng.random() < SWAPPED_SHARE else found[0]
+
+    pattern = re.compile(rf"\b({'|'.join(SWAPS)})\b", re.IGNORECASE)
+    changed = {text: pattern.sub(swap, text) for text in rows.text[rows.side].unique()}
+    return rows.assign(text=np.where(rows.side, rows.text.map(changed), rows.text))
+
+
+def _calibration(name: str) -> Iterator[dict[str, object]]:
+    """``margin`` is half the width of a 95% interval for ``rejected``, over the draws."""
+    embeddings = _embeddings("un" if name == "years" else "sotu")
+    arms = {
+        "default": (DRAWS, {}),
+        "naive": (NAIVE_DRAWS, {"together": "none", "adjust": "none"}),
+        "planted": (PLANTED_DRAWS, {"words": list(SWAPS)}),
+    }
+    for arm, (draws, options) in arms.items():
+        runs = []
+        for draw in range(draws):
+            rng = np.random.default_rng(draw)
+            rows = DESIGNS[name](rng)
+            rows = _swapped(rows, rng) if arm == "planted" else rows
+            try:
+                result = compare(rows, "side", embeddings=embeddings, explain=0, **options)
+            except InputError:
+                continue
+            tests = result.table.dropna(subset="p")
+            hits = (tests.p <= LEVEL).sum(), (tests.low == 0).sum(), result.n_discoveries
+            runs += [(len(tests), *hits)] * (len(tests) > 0)
+        row: dict[str, object] = {
+            "design": name,
+            "arm": arm,
+            "draws": draws,
+            "refused": draws - len(runs),
         }
+        if runs:
+            n, rejected, covered, discoveries = np.array(runs).T
+            share = rejected.sum() / n.sum()
+            row |= {
+                "tests": round(n.mean()),
+                "rejected": round(share, 4),
+                "margin": round(1.96 * np.linalg.norm(rejected - share * n) / n.sum(), 4),
+                "covered": round(covered.sum() / n.sum(), 4),
+                "discoveries": round(discoveries.mean(), 1),
+                "any_discovery": np.count_nonzero(discoveries),
+            }
+        yield row
 
 
-def _coverage(size: int) -> Iterator[dict[str, object]]:
-    rng, found, truths = np.random.default_rng(size), [], []
-    for word in 2 * [word for band in _bands()[1:] for word in band if len(word.counts) >= 60]:
-        eras = np.array_split(np.arange(len(word.counts)), 2)
-        truths.append(true_distance(*(word.sums[e].sum(0) / word.counts[e].sum() for e in eras)))
-        drawn = [rng.choice(era, size) for era in eras]
-        sides = [
-            Side(word.sums[rows], word.counts[rows], size * side + np.arange(size))
-            for side, rows in enumerate(drawn)
-        ]
-        found.append(moments(two_sample(*sides, rng)))
-    _, low, high, *_ = estimate(np.array(found))
-    covered = np.mean((low <= truths) & (truths <= high))
-    yield {"documents": size, "tests": len(truths), "covered": round(covered, 4)}
+def _coverage(cluster: str, size: int) -> Iterator[dict[str, object]]:
+    """In the second group, which is commoner in later years, a word takes on another's uses too."""
+    tokens, rng = tokenize(_speeches("sotu")), np.random.default_rng(size)
+    together = "name" if cluster == "name" else "none"
+    design = make_design(tokens, "year", split=1900, together=together)
+    index, dates = WordIndex.of(tokens, _embeddings("sotu")), _speeches("sotu").year.to_numpy(float)
+    members = [np.flatnonzero(design.clusters == c) for c in range(design.clusters.max() + 1)]
+    chances = np.array([0.2 + 0.6 * (dates[m].mean() - 1790) / 230 for m in members])
+    (words,) = np.nonzero((tokens.frequencies >= 300) & (tokens.frequencies < 3000))
+    held = Covariates([tokens.column("year")], np.ones(len(dates), bool))
+    found, truths = [], []
+    for pair in rng.permutation(words)[: len(words) // 2 * 2].reshape(-1, 2):
+        sums, counts = np.zeros((2, len(dates), index.vectors.shape[1])), np.zeros((2, len(dates)))
+        for side, word in enumerate(pair):
+            documents, sample = gather(design, index, Term.of_word(tokens, word), [0, 1])
+            sums[side, documents], counts[side, documents] = sample.sums, sample.counts
+        # The counts stay the same, so that both groups' usages are of the same documents.
+        means = sums / np.maximum(counts, 1)[..., None]
+        means[1] = np.where(counts[1, :, None] > 0, (means[0] + means[1]) / 2, means[0])
+        n = counts[0]
+        w = n / (1 + CORRELATION * (np.bincount(design.clusters, n)[design.clusters] - 1))
+        truth = true_distance(*(w @ means / w.sum()))
+        for _ in range(4):
+            drawn = rng.integers(len(members), size=size)
+            clusters = np.repeat(np.arange(size), [len(members[c]) for c in drawn])
+            rows = np.concatenate([members[c] for c in drawn])
+            rows, clusters = rows[n[rows] > 0], clusters[n[rows] > 0]
+            x = (rng.random(size) < chances[drawn]).astype(int)[clusters]
+            if min(len(set(clusters[x == side])) for side in (0, 1)) >= 3:
+                spline = {"columns": held.matrix(rows), "fewest": held.fewest}
+                fitted = fit(
+                    Sample.of(n[rows, None] * means[x, rows], n[rows], x, clusters, **spline)
+                )
+                if fitted.identified:
+                    found.append(moments(fitted))
+                    truths.append(truth)
+    _, low, high, *_ = estimate(found)
+    covered = round(np.mean((low <= truths) & (truths <= high)), 4)
+    yield {
+        "cluster": cluster,
+        "clusters": size,
+        "tests": len(truths),
+        "truth": round(np.median(truths), 4),
+        "covered": covered,
+    }
 
 
 def _power(seed: int) -> pd.DataFrame:
-    tokens, rng = _tokens(), np.random.default_rng(seed)
+    tokens, rng = tokenize(speeches("sotu")), np.random.default_rng(seed)
     changed = rng.permutation(tokens.n_documents) % 2 == 1
     ids = np.concatenate([*tokens.blocks()])
     (places,) = np.nonzero(np.repeat(changed, np.diff(tokens.document_starts)) & (ids >= 0))

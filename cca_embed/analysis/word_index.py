@@ -13,7 +13,7 @@ from cca_embed.runtime.memory import check_budget
 from cca_embed.text.tokens import LINE_END, Tokens
 
 REACH = 10  # context words on each side; the one j places away has the weight 1 / j
-DAMPING = 0.01  # a in the weight a / (a + p) of a context word with probability p
+DAMPING = 0.001  # a in the weight a / (a + p) of a context word with probability p
 RARITY = 10  # r in the further weight f / (f + r) of one seen f times, whose vector is unsure
 _BYTES_PER_TOKEN = 12  # its word and its place
 
