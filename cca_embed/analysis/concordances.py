@@ -15,8 +15,8 @@ from cca_embed.analysis.interval_plot import MOST_ROWS, row_axes
 from cca_embed.analysis.result import Result
 from cca_embed.analysis.sources import Sources, marked
 from cca_embed.analysis.terms import Term, find_terms
-from cca_embed.analysis.word_index import WordIndex
-from cca_embed.analysis.word_lists import WordList, read_words
+from cca_embed.analysis.word_index import WordIndex, check_room
+from cca_embed.analysis.word_lists import WordList, listed, read_words
 from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.lookup import shortened
 from cca_embed.models.base import EmbeddingModel
@@ -174,3 +174,33 @@ def concordance(
     frame = pd.concat([sources.frame(places), passages], axis=1)
     frame.insert(0, "term", np.repeat([term.name for term in terms], [*map(len, runs)]))
     return Concordance(frame, terms, places, tokens, design, sources, model, embeddings)
+
+
+def choose_terms(
+    queries: list[str] | None, tokens: Tokens, uses: Concordance | None
+) -> tuple[list[Term] | None, dict[str, str]]:
+    """The terms that were named, or ``None`` for a ranking, and why some queries are none."""
+    if queries is None:
+        return uses and uses.terms, {}
+    terms, unknown = find_terms(queries, tokens)
+    if uses is not None and uses.given is not None:
+        have = {number for term in uses.terms for number in term.ids}
+        if lacking := [term.name for term in terms if not have.issuperset(term.ids)]:
+            raise InputError(
+                f"The concordance has no vectors for {listed(lacking)}. Add them to it."
+            )
+    return terms, unknown
+
+
+def make_index(
+    tokens: Tokens, model: EmbeddingModel, embeddings: Embeddings | None, uses: Concordance | None
+) -> tuple[WordIndex, Embeddings | None]:
+    """The index that gives each occurrence its vector, and the words' vectors if it needs any."""
+    check_room(tokens)
+    if uses is not None and uses.given is not None:
+        return WordIndex.of(tokens).with_given(uses.places, uses.given), None
+    if embeddings is None:
+        embeddings = (
+            train(tokens, model) if uses is None or uses.embeddings is None else uses.embeddings
+        )
+    return WordIndex.of(tokens, embeddings), embeddings

@@ -9,6 +9,7 @@ from cca_embed.models.base import EmbeddingModel
 from cca_embed.models.smoothed_cca import SmoothedCCA
 from cca_embed.runtime.errors import InputError
 from cca_embed.text import Corpus, Tokens, join_phrases
+from cca_embed.text.repeats import limit_repeats
 
 
 def read_corpus(
@@ -19,6 +20,7 @@ def read_corpus(
 ) -> tuple[Tokens, EmbeddingModel]:
     """The corpus's tokens, and a copy of the model to pass to :func:`train`.
 
+    Repeated lines are all kept, since a limit on them would favour the group that is read first.
     With ``embeddings``, the text is split into words, units and phrases as theirs was.
     """
     if model is not None and not isinstance(model, EmbeddingModel):
@@ -29,7 +31,7 @@ def read_corpus(
     model = SmoothedCCA() if model is None else copy(model)
     if text_field is not None:
         model.set_params(text_field=text_field)
-    reader = copy(model)
+    reader = copy(model).set_params(keep_repeats=not model.dedupe)
     if embeddings is None or embeddings.preprocess is None:
         return reader.tokenize(corpus), model
     if not isinstance(corpus, Tokens):
@@ -41,7 +43,7 @@ def read_corpus(
 
 def train(tokens: Tokens, model: EmbeddingModel) -> Embeddings:
     """The vectors of tokens that :func:`read_corpus` gave."""
-    return copy(model).fit(tokens).embeddings_
+    return copy(model).fit(tokens if model.keep_repeats else limit_repeats(tokens)).embeddings_
 
 
 def corpus_name(corpus: object) -> str | None:

@@ -112,7 +112,9 @@ def _rows(path: StrPath, encoding: str | None, fits: RowTest | None = None) -> l
         names = _words_among(cells)
         return len(names) > plain and all(map(_HEADING.fullmatch, names))
 
-    table = read_table(path, encoding, is_header=is_header, fits=fits, comment=_COMMENT, ragged=True)
+    table = read_table(
+        path, encoding, is_header=is_header, fits=fits, comment=_COMMENT, ragged=True
+    )
     if table.header:
         log.info("Took a row of %s for a heading: %s.", path, ", ".join(table.header))
     return list(table.rows)

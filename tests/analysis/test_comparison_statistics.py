@@ -27,7 +27,7 @@ def rng():
 def sample(rng):
     """Eleven clusters that cross the groups, three strata, and two numbers with a copy of one."""
     n, columns = rng.integers(1, 6, 40), rng.normal(size=(40, 2))
-    x, sums = columns[:, 0] + rng.normal(size=40) > 0, rng.normal(size=(40, 6)) + 1
+    x, sums = columns[:, 0] + rng.normal(size=40) > 0, rng.normal(size=(40, 6)) + n[:, None]
     clusters, strata = np.arange(40) % 11, rng.integers(3, size=40)
     return Sample.of(sums, n, x, clusters, strata, np.column_stack([columns, 2 * columns[:, 0]]))
 

@@ -9,20 +9,18 @@ from cca_embed.analysis.comparison.measuring import MOST_FLIPS, measure_words
 from cca_embed.analysis.comparison.reasons import advice
 from cca_embed.analysis.comparison.result import Comparison
 from cca_embed.analysis.comparison.table import tabulate
-from cca_embed.analysis.concordances import Concordance
-from cca_embed.analysis.corpus import corpus_name, read_corpus, train
+from cca_embed.analysis.concordances import Concordance, choose_terms, make_index
+from cca_embed.analysis.corpus import corpus_name, read_corpus
 from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
 from cca_embed.analysis.designs.design import Design, make_design
 from cca_embed.analysis.sources import Sources
-from cca_embed.analysis.terms import Term, find_terms
-from cca_embed.analysis.word_index import WordIndex, check_room
-from cca_embed.analysis.word_lists import WordList, listed, read_words
+from cca_embed.analysis.word_lists import WordList, read_words
 from cca_embed.embeddings import Embeddings
 from cca_embed.models.base import EmbeddingModel
 from cca_embed.runtime.checks import check_integer, resolve_seed
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.threads import use_limits
-from cca_embed.text import Corpus, Tokens
+from cca_embed.text import Corpus
 from cca_embed.text.groups import Bins, Label, Split
 
 
@@ -137,10 +135,10 @@ def compare(
             adjust=adjust,
             trend=True,
         )
-        sources, (terms, unknown) = Sources(design, cite), _terms(queries, tokens, uses)
+        sources, (terms, unknown) = Sources(design, cite), choose_terms(queries, tokens, uses)
         _refuse_hopeless(design)
 
-        index, embeddings = _embed(tokens, model, embeddings, uses)
+        index, embeddings = make_index(tokens, model, embeddings, uses)
         counted = count_words(design, index)
         free = baseline is None and design.scores is None
         plan, main = choose_words(design, index, counted, terms, free)
@@ -160,39 +158,9 @@ def compare(
         return result.explained(explain)
 
 
-def _terms(
-    queries: list[str] | None, tokens: Tokens, uses: Concordance | None
-) -> tuple[list[Term] | None, dict[str, str]]:
-    """The terms that were named, or ``None`` for a ranking, and why some queries are none."""
-    if queries is None:
-        return uses and uses.terms, {}
-    terms, unknown = find_terms(queries, tokens)
-    if uses is not None and uses.given is not None:
-        have = {number for term in uses.terms for number in term.ids}
-        if lacking := [term.name for term in terms if not have.issuperset(term.ids)]:
-            raise InputError(
-                f"The concordance has no vectors for {listed(lacking)}. Add them to it."
-            )
-    return terms, unknown
-
-
 def _refuse_hopeless(design: Design) -> None:
     """Fail before training if no two groups can be compared."""
     if not design.comparable[design.baseline].any():
         reasons = dict.fromkeys(design.obstacle(group, design.baseline) for group in design.others)
         why = " ".join([*filter(None, reasons)][:3])
         raise InputError(f"Nothing could be tested. {why} {advice(design)}")
-
-
-def _embed(
-    tokens: Tokens, model: EmbeddingModel, embeddings: Embeddings | None, uses: Concordance | None
-) -> tuple[WordIndex, Embeddings | None]:
-    """The index that gives each occurrence its vector, and the words' vectors if it needs any."""
-    check_room(tokens)
-    if uses is not None and uses.given is not None:
-        return WordIndex.of(tokens).with_given(uses.places, uses.given), None
-    if embeddings is None:
-        embeddings = (
-            train(tokens, model) if uses is None or uses.embeddings is None else uses.embeddings
-        )
-    return WordIndex.of(tokens, embeddings), embeddings
