@@ -171,7 +171,8 @@ def _count(
         group = groups[document]
         cell = clusters[document] * len(counts) + group
         for place in range(starts[document], starts[document + 1]):
-            if ids[place] != LINE_END and (row := rows[ids[place]]) >= 0:
+            row = -1 if ids[place] == LINE_END else rows[ids[place]]
+            if row >= 0:
                 counts[group, row] += 1
                 n_clusters[group, row] += last[row] != cell
                 last[row] = cell

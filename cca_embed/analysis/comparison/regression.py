@@ -1,8 +1,8 @@
 """A word's occurrence vectors, regressed on the group and the covariates.
 
 Document i has the mean vector y, the weight w, the group or score x, and the covariates z. The
-model is y = a + b x + G z + e, with errors that are independent between clusters only. A tilde marks
-what is left of x or y after the weighted regression on z, so that b = Σ w x̃ ỹ / Σ w x̃².
+model is y = a + b x + G z + e, with errors that are independent between clusters only. A tilde
+marks what is left of x or y after the weighted regression on z, so that b = Σ w x̃ ỹ / Σ w x̃².
 """
 
 from typing import NamedTuple

@@ -204,13 +204,12 @@ class Comparison(Result):
         return replace(self, frame=frame.join(explanations))
 
     def summary(self) -> str:
-        """The design, the table, and for its first words what sets their largest difference apart."""
+        """The design, the table, and what sets each first word's largest difference apart."""
         lines, tested = self.describe(), self._shown()
         if len(tested):
             cut = f" These are the first {len(tested):,}." if len(tested) < self.n_tests else ""
-            lines.append(
-                f"{self.n_discoveries:,} of {self.n_tests:,} tests have q <= {FALSE_DISCOVERY_RATE}.{cut}"
-            )
+            found = f"{self.n_discoveries:,} of {self.n_tests:,} tests"
+            lines.append(f"{found} have q <= {FALSE_DISCOVERY_RATE}.{cut}")
             lines += ["", *table_text(self._in_path_order(tested), self.design), "", DISTANCE_SCALE]
             lines += [
                 f"{name}: {READINGS[name]}" for name in READINGS if name in {*tested["reading"]}

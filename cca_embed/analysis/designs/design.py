@@ -144,7 +144,7 @@ class Design:
         where it is too rare to be tested.
         """
         partners = (clusters > 0).astype(np.float32) @ self.comparable.astype(np.float32)
-        strength = (np.minimum(clusters, _AMPLE) * partners).sum(0)
+        strength = (np.clip(clusters - FEWEST_CLUSTERS + 1, 0, _AMPLE) * partners).sum(0)
         return 0 if len(strength) == 2 else int(np.argmax(strength >= strength.max() / 2))
 
     def documents_at(self, places: np.ndarray) -> np.ndarray:
@@ -162,7 +162,7 @@ class Design:
         elif self.together is None:
             first = f"Each of the {n} documents counts as independent."
         elif self.paired:
-            first = f"Documents are paired by {self.together!r}, and its {n} values count as independent."
+            first = f"Documents are paired by {self.together!r}, whose {n} values are independent."
         else:
             first = f"Documents with the same {self.together!r} count as one, which leaves {n}."
         names = " and ".join(map(repr, self.covariates.names))
