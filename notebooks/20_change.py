@@ -16,10 +16,10 @@ seed = 0
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from common import glue, load_corpus, show, table
 
 from cca_embed import SmoothedCCA
 from cca_embed.analysis import compare
+from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.text import tokenize
 
