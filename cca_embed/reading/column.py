@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cca_embed.reading.dates import decimal_year, iso_text
-from cca_embed.reading.field_types import FieldType, Value, names_a_time, settle_type
+from cca_embed.reading.dates import DAY_NUMBERS, decimal_year, iso_text
+from cca_embed.reading.field_types import FieldType, Value, names_a_date, names_a_time, settle_type
 from cca_embed.reading.values import as_text, is_missing
 
 Label = int | float | str
@@ -117,6 +117,12 @@ class Column:
         """How numbers were read as dates, for the user to check. It is empty if none were."""
         notes = (self.type.explain(self.name, value) for value in self.raw if self.type.digits)
         return next(filter(None, notes), "")
+
+    @property
+    def doubt(self) -> str:
+        """What the values leave open, and how to settle it. Small counts are no doubtful dates."""
+        plain = self.type.digits == DAY_NUMBERS and not names_a_date(self.name)
+        return "" if plain else self.type.doubt
 
     @cached_property
     def _ranked(self) -> tuple[np.ndarray, list[Value], list[Label]]:

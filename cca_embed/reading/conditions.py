@@ -169,11 +169,3 @@ def parse_conditions(where: Where) -> tuple[Condition, ...]:
         return ()
     several = isinstance(where, Iterable) and not isinstance(where, str | Mapping)
     return tuple(map(Condition.parse, where if several else [where]))
-
-
-def __getattr__(name: str) -> object:
-    if name != "Selection":
-        raise AttributeError(name)
-    from cca_embed.reading.selection import Selection
-
-    return Selection

@@ -25,6 +25,7 @@ _SUFFIXES = re.compile(
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}|\*")
 _ID_NAME = re.compile(r"(?i:^|.*[\W_])(?i:id|key|code)|.*[a-z]I[Dd]")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_MEND_SHEET = "Give it the files' names under 'file', or an id that the records have too."
 _EXAMPLES = 3
 
 
@@ -141,7 +142,7 @@ class Coverage:
         if total and not self.n_found:
             raise InputError(
                 f"{self.source} fits none of the documents{self.how}, such as {lost}. "
-                + ("Spell them alike in both." if self.n_rows else "Change `name_fields`.")
+                + (_MEND_SHEET if self.n_rows else "Change `name_fields`.")
             )
         unused = self.n_rows - len(self.rows)
         rows = f" {unused:,} of its {self.n_rows:,} rows match no document." if unused else ""

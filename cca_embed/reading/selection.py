@@ -12,7 +12,7 @@ from cca_embed.reading.column import Column
 from cca_embed.reading.conditions import PLAINLY, Condition
 from cca_embed.reading.document import Columns, Field
 from cca_embed.reading.field_types import Evidence, FieldType, settle_type
-from cca_embed.reading.fields import find_field, look_up_field, name_key
+from cca_embed.reading.fields import find_field, look_up_field, matching, name_key
 from cca_embed.reading.metadata import Coverage
 from cca_embed.reading.notes import listing
 from cca_embed.reading.values import as_text
@@ -33,6 +33,8 @@ class Selection:
     """What became of the documents that were read. The tallies of a corpus's parts add up."""
 
     conditions: tuple[Condition, ...] = ()
+    wanted: tuple[str, ...] = ()
+    """The fields that the user named as the text."""
     n_seen: int = 0
     n_kept: int = 0
     n_lacking: int = 0
@@ -54,19 +56,16 @@ class Selection:
     joins: dict[str, Coverage] = field(default_factory=dict)
 
     def __add__(self, other: "Selection") -> "Selection":
-        total = Selection(self.conditions or other.conditions)
-        for name in (one.name for one in fields(self)[1:]):
+        total = Selection(self.conditions or other.conditions, self.wanted or other.wanted)
+        for name in (one.name for one in fields(self)[2:]):
             own, more = getattr(self, name), getattr(other, name)
             setattr(total, name, own + more if isinstance(own, int) else own | more)
         for name in self.joins.keys() & other.joins.keys():
             total.joins[name] = self.joins[name] + other.joins[name]
         return total
 
-    def rows(self, column_of: Callable[[str], Column], n_documents: int = -1) -> np.ndarray:
+    def rows(self, column_of: Callable[[str], Column], n_documents: int) -> np.ndarray:
         """The positions of the documents that meet every condition, given their whole columns."""
-        if n_documents < 0:
-            frame, n_documents = column_of, len(column_of)
-            column_of = lambda name: Column.of(name, frame[find_field(frame, name)])  # noqa: E731
         rows = np.arange(n_documents)
         for condition in self.conditions:
             column = column_of(condition.name)
@@ -129,13 +128,7 @@ class Selection:
 
     def report(self) -> None:
         """Check the whole reading, and say what was joined and how many documents were kept."""
-        if self.unread and self.text_fields:
-            (file, prose), read = min(self.unread.items()), [*self.text_fields]
-            both = " ".join(f'`text_field="{name}"`' for name in [*read, prose])
-            raise InputError(
-                f"The text is in {listing(read)}, but {file} has its prose in {prose!r}. To read "
-                f"both, give {both}. To leave that file out, name only the others."
-            )
+        self._check_text()
         for coverage in self.joins.values():
             coverage.report()
         self.check()
@@ -145,6 +138,19 @@ class Selection:
             lacking = f" {self.n_lacking:,} had no value to compare." if self.n_lacking else ""
             kept = f"{self.n_kept:,} of {self.n_seen:,} documents"
             log.info("Kept the %s that meet %s.%s", kept, self._shown, lacking)
+
+    def _check_text(self) -> None:
+        read = [*self.text_fields]
+        if self.unread and read:
+            file, prose = min(self.unread.items())
+            both = " and ".join(f'`text_field="{name}"`' for name in [*read, prose])
+            raise InputError(
+                f"The text is in {listing(read)}, but {file} has its prose in {prose!r}. To read "
+                f"both, give {both}. To leave that file out, name only the others."
+            )
+        for name in self.wanted if read and len(self.wanted) > 1 else ():
+            if not matching(read, name):
+                raise InputError(f"The records have no field {name!r}. Check each `text_field`.")
 
     @property
     def _shown(self) -> str:
@@ -217,7 +223,8 @@ class _StreamTest:
         if new := {value: n for value, n in counts.items() if value not in self._verdicts}:
             settled = self._settle(new, usual)
             if settled != self.type:
-                self.type, self._verdicts, new = settled, {}, counts
+                # Earlier values are judged again, which raises if they have become doubtful.
+                self.type, self._verdicts, new = settled, {}, dict.fromkeys(self._verdicts, 0) | new
             self._verdicts |= {value: self._condition.holds(value, self.type) for value in new}
         return self._verdicts
 

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
+from zipfile import BadZipFile, ZipFile
 
+from cca_embed.reading.archives import Expansion
 from cca_embed.reading.document import Batch, Field
 from cca_embed.reading.fields import NO_TEXT, TextField, as_fields, text_columns
 from cca_embed.reading.files import Part, find_files
@@ -52,14 +55,19 @@ def sheets_among(
     parts: Sequence[Part], encoding: str | None, text_field: TextField
 ) -> dict[Part, Sheet]:
     """The tables among some files that name the others, each with the files below its folder."""
-    tables = [at for at, part in enumerate(parts) if _TABLE.search(part.name) and part.size]
+    tables = [
+        at for at, part in enumerate(parts) if _TABLE.search(part.file or part.name) and part.size
+    ]
     if len(tables) > _MOST_TRIED:
-        tables = [at for at in tables if _SHEET_NAME.search(parts[at].name.rpartition("/")[2])]
+        tables = [
+            at for at in tables if _SHEET_NAME.search(Path(parts[at].file or parts[at].name).name)
+        ]
     if not tables or len(parts) < 2:
         return {}
     named, found = name_parts(parts, Notes()), {}
     for at in tables:
-        home = parts[at].name[: max(map(parts[at].name.rfind, ("/", os.sep))) + 1]
+        name = parts[at].name.partition("::")[0]
+        home = name[: max(name.rfind("/"), name.rfind(os.sep)) + 1]
         others = [part for part in named if part is not named[at]]
         files = [part.file for part in others if part.name.startswith(home)]
         files = files or [part.file for part in others]
@@ -76,6 +84,24 @@ def sheets_among(
         )
         for part, sheet in sheets.items()
     }
+
+
+def zipped_files(parts: Sequence[Part]) -> list[Part]:
+    """The files in a corpus that is one zip archive, if a table is among them."""
+    if len(parts) > 1 or not parts or not parts[0].name.lower().endswith(".zip"):
+        return []
+    archive, members = Path(parts[0].name).absolute(), []
+    with suppress(OSError, BadZipFile), ZipFile(archive) as opened:
+        if any(map(_TABLE.search, opened.namelist())):
+            expansion = Expansion(parts[0].label, parts[0].size or 0)
+            for member in opened.infolist():
+                expansion.add(member.file_size)
+            members = find_files(f"zip://::{archive}", quiet=True)
+    files = [part.file.removeprefix(f"{archive.stem}/") for part in members]
+    return [
+        replace(part, file=file, folder=file.rpartition("/")[0] or archive.stem)
+        for part, file in zip(members, files, strict=True)
+    ]
 
 
 def _read(part: Part, encoding: str | None, n_batches: int | None = None) -> Sheet:

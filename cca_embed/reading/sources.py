@@ -23,6 +23,7 @@ from cca_embed.reading.field_types import FieldType
 from cca_embed.reading.fields import (
     TextField,
     as_fields,
+    as_names,
     by_column,
     find_field,
     matching,
@@ -35,7 +36,7 @@ from cca_embed.reading.metadata import Join, Sheet
 from cca_embed.reading.naming import name_parts
 from cca_embed.reading.notes import Notes, silenced
 from cca_embed.reading.selection import Selection, StreamFilter
-from cca_embed.reading.sheets import Metadata, load_sheet, sheets_among
+from cca_embed.reading.sheets import Metadata, load_sheet, sheets_among, zipped_files
 from cca_embed.reading.values import is_missing
 from cca_embed.runtime.errors import InputError, InputWarning
 
@@ -75,6 +76,10 @@ class Reading:
     name_fields: str | None = None
     sheets: tuple[Sheet, ...] | None = None
     """The sheets to join, once :func:`find_sheets` has loaded them."""
+
+    def new_selection(self) -> Selection:
+        """An empty tally for one reading."""
+        return Selection(self.conditions, as_names(self.text_field))
 
 
 @dataclass
@@ -127,8 +132,10 @@ def find_sheets(parts: Sequence[Part], reading: Reading) -> tuple[list[Part], Re
     if reading.sheets is not None:
         return list(parts), reading
     if reading.metadata is None:
-        found = sheets_among(parts, reading.encoding, reading.text_field)
-        sheets, texts = tuple(found.values()), [part for part in parts if part not in found]
+        members = zipped_files(parts)
+        found = sheets_among(members or parts, reading.encoding, reading.text_field)
+        texts = [part for part in (found and members) or parts if part not in found]
+        sheets = tuple(found.values())
     else:
         own = reading.metadata if isinstance(reading.metadata, str | os.PathLike) else ""
         texts = [p for p in parts if os.path.realpath(p.name) != os.path.realpath(own)] or [*parts]
@@ -148,7 +155,7 @@ def _open_files(names: Iterable[object], reading: Reading) -> Text:
     first = "standard input" if labels[0] == "-" else labels[0]
     label = first if len(labels) == 1 else f"{first} and the other files"
     parts, reading = find_sheets(parts, reading)
-    text = Text(label, Selection(reading.conditions))
+    text = Text(label, reading.new_selection())
     read = partial(read_documents, parts, reading.encoding, reading.text_field)
     repeatable = all(part.size is not None or is_url(part.name) for part in parts)  # No pipe is.
     text.chunks = coalesce(_encoded(_kept(read, repeatable, reading, text)))
@@ -211,7 +218,7 @@ def _without_files(reading: Reading) -> Reading:
 
 def _open_table(table: "pd.DataFrame | pd.Series", reading: Reading) -> Text:
     """The caller's own columns serve as the fields. A named index is one of them."""
-    selection = Selection(reading.conditions)
+    selection = reading.new_selection()
     if table.ndim == 1:
         items, fields = table.tolist(), table.to_frame().iloc[:, :0]
     else:
@@ -251,7 +258,7 @@ def _joined_texts(columns: list[list[Any]]) -> list[Any]:
 
 
 def _open_items(source: Iterable[object], reading: Reading) -> Text:
-    text, rest = Text("the documents", Selection(reading.conditions)), iter(source)
+    text, rest = Text("the documents", reading.new_selection()), iter(source)
     used = " (an iterator can be read only once)" if rest is source else ""
     first, items = _peek(rest)
     if isinstance(first, os.PathLike | Part):
@@ -293,14 +300,15 @@ def _names_a_file(item: object) -> bool:
 
 
 def _records(items: Iterable[object], wanted: TextField) -> Iterator[Batch]:
-    """A caller's dicts in batches. The first that is not empty shows which keys hold the text."""
+    """A caller's dicts in batches."""
     numbered, keys, size = enumerate(items), list[Any](), 8
     while block := list(islice(numbered, size)):
         for number, item in block:
             if not isinstance(item, Mapping) and not is_missing(item):
                 raise _misfit(number, item, "a dict")
         records = [item if isinstance(item, Mapping) else {} for _, item in block]
-        if not keys and (own := list(next(filter(None, records), ()))):
+        if len(keys) < max(1, len(as_names(wanted))) and any(records):
+            own = list(dict.fromkeys(chain(keys, *records)))
             keys = [own[at] for at in _text_columns([*map(str, own)], wanted, "The record")]
         texts = _joined_texts([[record.get(key) for record in records] for key in keys or [None]])
         others = [{k: v for k, v in record.items() if k not in keys} for record in records]

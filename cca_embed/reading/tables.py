@@ -291,7 +291,7 @@ def parse_blocks(chunks: Iterable[str], delimiter: str, name: str) -> Iterator[B
         if chunk and len(unread) < wanted:
             continue
         lines = io.StringIO(quoted_na.sub('"NA "', unread), newline="").readlines()
-        unfinished = [lines.pop()] if chunk else []
+        unfinished = [lines.pop()] if chunk and not chunk.endswith("\n") else []
         numbers, rows, n_read = _parse(lines, delimiter, number, name, last=not chunk)
         unread, number = "".join(lines[n_read:] + unfinished), number + n_read
         wanted = 2 * len(unread)  # A long cell is parsed only a few times.

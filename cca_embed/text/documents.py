@@ -52,12 +52,10 @@ class Documents:
         column = self.table.column(find_field(self.table.counts, str(name)))
         return column if self.rows is None else column.take(self.rows)
 
-    def fields(self, wanted: list[str] | None = None) -> "pd.DataFrame":
+    def fields(self) -> "pd.DataFrame":
         """Every field, with a row for each document."""
         import pandas as pd
 
-        if wanted is not None:
-            return pd.DataFrame({name: _series(self.column(name)) for name in wanted})
         if isinstance(self.table, FrameFields):
             return self.table.whole.iloc[self.input_numbers].reset_index(drop=True)
         columns = {name: _series(self.column(name)) for name in self.field_names()}

@@ -151,8 +151,8 @@ def _as_dates(column: Column, option: str, n_parts: int) -> Column:
 
 def _as_numbers(column: Column, option: str) -> tuple[Column, list[Number]]:
     """The column as numbers or dates, and its distinct numbers or years."""
-    if column.kind != "date" and column.type.doubt and column.type.digits != DAY_NUMBERS:
-        raise InputError(column.type.doubt)
+    if column.kind != "date" and column.doubt:
+        raise InputError(column.doubt)
     if column.kind in ("text", "truth"):
         readings = column.read_as("number"), column.read_as("date")
         best = min(readings, key=lambda reading: reading.n_missing)
@@ -272,10 +272,3 @@ def _check_inside(column: Column, points: list[object], inside: list[bool]) -> N
             f"`split` at {points[inside.index(False)]} divides nothing: {column.name!r} runs from "
             f"{column.values[0]} to {column.values[-1]}. Choose a point between those."
         )
-
-
-def group_labels(column, bins):
-    import pandas as pd
-
-    groups = make_groups(Column.of(column.name, column), bins)
-    return pd.Categorical.from_codes(groups.codes, groups.values, ordered=True)

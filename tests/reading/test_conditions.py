@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cca_embed.reading.conditions import Condition
+from cca_embed.reading.field_types import FieldType
 from cca_embed.runtime.errors import InputError, InputWarning
 from cca_embed.text import tokenize
 
@@ -37,9 +38,9 @@ def test_conditions_select(source):
         ("year>=1990", "12"),
         ("YEAR < 1990", "0"),
         ("year==2001", "2"),
-        ("year!=1990", "024"),
-        ('year=""', "3"),
-        ("year!=''", "0124"),
+        ("year!=1990", "02"),
+        ('year=""', "34"),
+        ("year!=''", "012"),
         (["year>900", "year<='1990'"], "01"),
         ("day>=2020", "014"),
         ("day=2020-03", "04"),
@@ -107,18 +108,6 @@ def test_what_is_no_condition_is_refused(text):
         tokenize(RECORDS, where=text)
 
 
-def test_an_ambiguous_date_gives_only_its_year():
-    assert Condition.parse("day>=2020").holds("01/02/2020")
-    assert not Condition.parse("day>=2020-02-01").holds("01/02/2019")
-    for text, value in [
-        ("day>=2020-02-01", "01/02/2020"),
-        ("day>=01/02/2020", "2021-01-01"),
-        ("day>=2020-02-01", 1580515200),
-    ]:
-        with pytest.raises(InputError, match="Cannot tell"):
-            Condition.parse(text).holds(value)
-
-
 @settings(derandomize=True, database=None, deadline=None)
 @given(
     st.one_of(
@@ -129,23 +118,21 @@ def test_an_ambiguous_date_gives_only_its_year():
 )
 def test_order_is_pythons_however_the_value_is_saved(pair):
     a, b = pair
+    field = FieldType("date" if isinstance(a, datetime.date) else "number", decimal_comma=False)
     truths = {"=": a == b, "!=": a != b, "<": a < b, "<=": a <= b, ">": a > b, ">=": a >= b}
     for sign, truth in truths.items():
         condition = Condition.parse(f"x{sign}{b}")
-        assert condition.holds(a) == condition.holds(str(a)) == truth
+        assert condition.holds(a, field) == condition.holds(str(a), field) == truth
 
 
-AMOUNTS = [{"text": f"d{at} x", "n": n} for at, n in enumerate(["1,234", 1234, "\u22123"])]
-
-
-@pytest.mark.parametrize(("where", "kept"), [("n=1234", "d1"), ("n!=1234", "d2"), ("n<0", "d2")])
-def test_an_ambiguous_number_is_left_out_with_a_warning(where, kept):
-    with pytest.warns(InputWarning, match="Left out 1 of 3.*'n=1,234'"):
-        assert tokenize(AMOUNTS, where=where).words == [kept, "x"]
-
-
-@pytest.mark.parametrize("value", ["2,000", "1,5", "$5", "5%"])
-def test_a_displayed_number_is_not_ordered_as_text(value):
-    with pytest.raises(InputError, match="no plain number"):
+@pytest.mark.parametrize("value", ["2,000", "01/02/2020", "2020-13-01"])
+def test_an_unclear_number_or_date_is_not_ordered_as_text(value):
+    with pytest.raises(InputError, match="no plain number or date"):
         Condition.parse(f"n>{value}")
-    assert Condition.parse(f'n>"{value}"').holds("a")
+    assert Condition.parse(f'n>"{value}"').holds("a", FieldType())
+
+
+def test_a_stream_that_opens_with_text_is_still_compared_as_numbers():
+    scores = ["pending"] * 600 + ["60", "1000"]
+    records = ({"text": "a b", "score": score} for score in scores)
+    assert tokenize(records, where="score>500").input_numbers.tolist() == [601]

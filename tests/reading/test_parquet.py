@@ -93,9 +93,10 @@ def test_row_groups_are_dealt_to_workers(tmp_path):
     pq.write_table(table, tmp_path / "a.parquet", row_group_size=15)
     parts = pickle.loads(pickle.dumps(list_parts(tmp_path, part_bytes=500, unit="document")))
     assert len(parts) > 2
-    found = [(b"".join(text), fields) for part in parts for text, fields in read_documents([part])]
-    place = {"file": "a.parquet", "folder": tmp_path.name}
-    assert found == [(b"row %d\n" % n, place | {"n": n}) for n in range(100)]
+    batches = [batch for part in parts for batch in read_documents([part])]
+    found = [row for b in batches for row in zip(b.texts, b.columns["n"], strict=True)]
+    assert found == [(f"row {n}", n) for n in range(100)]
+    assert all(b.fields == {"file": "a.parquet", "folder": tmp_path.name} for b in batches)
 
 
 def test_one_large_row_group_is_never_held_whole(tmp_path):

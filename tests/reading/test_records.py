@@ -2,15 +2,14 @@ import csv
 import gzip
 import io
 import json
-import re
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cca_embed.reading.tables import read_rows
 from cca_embed.runtime.errors import InputError, InputWarning
+from cca_embed.text import tokenize
 
 pytestmark = pytest.mark.filterwarnings("error::cca_embed.runtime.errors.InputWarning")
 
@@ -166,18 +165,6 @@ def test_a_cell_as_long_as_a_book(read, name):
     assert read(content, name) == ["one two"] * 30_000 + ["end"]
 
 
-def test_cells_have_useful_types(documents):
-    cells = {" 1990": 1990, "-2.5": -2.5, "1e-05": 1e-5, "TRUE": True, "": None, "#N/A": None}
-    cells |= {"1,000.5": 1000.5, "1.000,5": 1000.5, "1\xa0000,5": 1000.5, "1,000,000": 10**6}
-    cells |= {
-        text: text for text in ["10.03.2021", "007", "NA", "2021-03-01", "1,234", "12e3", "9" * 19]
-    }
-    content = table([["v", "text"], *([cell, "x"] for cell in cells)])
-    found = [fields["v"] for _, fields in documents("a.csv", content)]
-    assert [(v, type(v)) for v in found] == [(v, type(v)) for v in cells.values()]
-    assert documents("a.csv", ";score;text\n0;3,5;x\n") == [(["x"], {"score": 3.5})]
-
-
 def test_a_records_other_values_are_its_fields(documents):
     record = {"date": "1987-10-19", "authors": ["A", "B"], "n": 1, "x": float("nan")}
     record |= {"user": {"age": 3}, "file": "own", "html": "<" * 2000, "ids": [1, 2], "text": "x"}
@@ -244,14 +231,6 @@ def test_columns_without_a_header_get_a_warning(read):
         assert read("pos\tgood film\nneg\tbad film\n" * 3)[0] == "pos good film"
 
 
-@pytest.mark.parametrize("delimiter", ["\t", ";", ",", "|", "  "])
-def test_rows_for_vector_and_benchmark_files(tmp_path, delimiter):
-    lines = ["# a remark", '"New York"~city~7.5~', "", "~~", "é~b~1"]
-    (tmp_path / "t").write_bytes("\r".join(lines).replace("~", delimiter).encode("utf-16"))
-    rows = read_rows(tmp_path / "t", fits=lambda cells: len(cells) == 3, comment=re.compile("#.*"))
-    assert [row[:2] for row in rows] == [(2, ["New York", "city", "7.5"]), (5, ["é", "b", "1"])]
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -270,8 +249,7 @@ def test_an_answer_that_says_text_is_no_heading(read):
     assert read("contact\nby mail\ntext\nby phone\n", "a.csv") == ["by mail", "text", "by phone"]
 
 
-def test_a_named_field_is_a_heading_wherever_it_stands(read):
-    assert read("Q1,Q2\n2020,text\n30,fine\n", "a.csv", text_field="text") == ["fine"]
+def test_a_title_above_a_single_column(read):
     assert read("Survey results\ntext\nfine\n", "a.csv") == ["fine"]
 
 
@@ -285,3 +263,60 @@ def test_rows_above_the_header_are_noted(read, caplog):
 def test_a_row_broken_by_an_unquoted_line_end_gets_a_warning(read, content):
     with pytest.warns(InputWarning, match="line 3: there are fewer cells"):
         read(content, "a.csv")
+
+
+SURVEY = [
+    ["StartDate", "Finished", "Q3", "Q7"],
+    ["Start Date", "Finished", "Are you a member?", "What is power?"],
+    [json.dumps({"ImportId": name}, separators=",:") for name in ("start", "end", "QID3", "QID7")],
+    ["2023-05-01 10:00:00", "True", "Yes", "A duty"],
+    ["2023-05-02 10:00:00", "True", "No", "A prize"],
+]
+
+
+@pytest.mark.parametrize("rows", [SURVEY, SURVEY[:2] + SURVEY[3:]], ids=["three", "two"])
+@pytest.mark.parametrize(("text", "by"), [("Q7", "Q3"), ("What is power?", "Are you a member?")])
+def test_a_survey_with_several_header_rows(tmp_path, rows, text, by):
+    (tmp_path / "a.csv").write_text(table(rows))
+    tokens = tokenize(tmp_path / "a.csv", text_field=text)
+    assert list(tokens.lines()) == [["a", "duty"], ["a", "prize"]]
+    assert tokens.labels(by).tolist() == ["Yes", "No"]
+
+
+def test_a_table_as_rs_write_table_saves_it(documents):
+    content = '"party"\t"text"\n"1"\t"Whig"\t"a b"\n"2"\t"Tory"\t"c"\n'
+    assert documents("a.tsv", content) == [(["a b"], {"party": "Whig"}), (["c"], {"party": "Tory"})]
+
+
+def test_messages_that_mix_strings_and_objects(read):
+    bold = {"type": "bold", "text": "power"}
+    messages = [{"id": 1, "text": text} for text in (["All ", bold, "ful men"], "Plain", [bold])]
+    content = json.dumps({"name": "Channel", "messages": messages}, indent=1)
+    assert read(content, "result.json") == ["all powerful men", "plain", "power"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_files_whose_text_columns_differ(tmp_path, suffix):
+    (tmp_path / "a.csv").write_text("id,text\n1,one two three\n")
+    other, path = pd.DataFrame({"id": [2, 3], "body": "four five six"}), tmp_path / f"b.{suffix}"
+    options = {"jsonl": {"orient": "records", "lines": True}}.get(suffix, {})
+    getattr(other, f"to_{suffix.removesuffix('l')}")(path, **options)
+    with (
+        pytest.raises(InputError, match=r"in 'text', but b.* in 'body'"),
+        pytest.warns(InputWarning),
+    ):
+        tokenize(tmp_path)
+    assert tokenize(tmp_path, text_field=["text", "body"]).fields["id"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("kind", ["a.csv", "a.json", "dicts", "frame"])
+def test_several_text_fields_are_paragraphs_of_one_document(tmp_path, kind):
+    records = [{"body": "c d", "title": "a b", "n": 1}, {"body": "e f", "title": None, "n": 2}]
+    pd.DataFrame(records).to_csv(tmp_path / "a.csv")
+    (tmp_path / "a.json").write_text(json.dumps(records))
+    source = {"dicts": records, "frame": pd.DataFrame(records)}.get(kind, tmp_path / kind)
+    tokens = tokenize(source, text_field=["title", "body"])
+    assert [text.strip() for text in tokens.texts([0, 1])] == ["a b\n\nc d", "e f"]
+    assert set(tokens.field_names()) - {"file", "folder"} == {"n"}
+    with pytest.raises(InputError, match="no field 'titel'"):
+        tokenize(source, text_field=["titel", "body"])

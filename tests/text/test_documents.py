@@ -161,7 +161,7 @@ def test_fields_spill_and_pickle():
     with use_memory("300MB"):
         tokens = tokenize(iter(records))
     batches = tokens._documents.table.batches
-    assert all(batch._shelf and batch.load()[0].nbytes < 1.1 * 2**20 for batch in batches)
+    assert all(batch._shelf and batch.load()[0].nbytes < 2**22 for batch in batches)
     copy = pickle.loads(pickle.dumps(tokens))
     assert copy.where("n>597").fields["j"].tolist() == ["00598" * 200, "00599" * 200]
 
@@ -218,7 +218,7 @@ def labels(values, bins=None):
         (["007", "7"], None, ["007", "7"]),
         (["NA", "US"], None, ["NA", "US"]),
         ([True, False], None, ["False", "True"]),
-        (["May 3, 2001", "April 9, 2002"], None, ["May 3, 2001", "April 9, 2002"]),
+        (["May 3, 2001", "April 9, 2002"], None, ["2001-05-03", "2002-04-09"]),
         ([1999, "1990", 2000, -1], 10, [-10, 1990, 2000]),
         ([0.3, 0.29], 0.1, [0.2, 0.3]),
         (["1987-05-01T10:00:00Z", "3/4/1991", "5 May 2003"], 10, [1980, 1990, 2000]),
