@@ -15,6 +15,7 @@ from cca_embed.cli.align import align
 from cca_embed.cli.analogy import analogy
 from cca_embed.cli.associate import associate
 from cca_embed.cli.compare import compare
+from cca_embed.cli.concordance import concordance
 from cca_embed.cli.count import count, merge
 from cca_embed.cli.evaluate import evaluate
 from cca_embed.cli.explore import explore
@@ -67,6 +68,7 @@ app.command()(merge)
 app.command()(neighbors)
 app.command()(analogy)
 app.command()(compare)
+app.command()(concordance)
 app.command()(stability)
 app.command()(associate)
 app.command()(align)
