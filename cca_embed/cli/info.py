@@ -2,13 +2,15 @@
 
 import json as jsonlib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from logging import LogRecord
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cca_embed.cli.console import show, show_json, show_table
 from cca_embed.cli.options import Training, with_training
 from cca_embed.cli.queries import Json
-from cca_embed.runtime.errors import InputError
+from cca_embed.runtime.errors import InputError, log
 
 _TRAINING_ONLY = (
     *("method", "n_components", "window", "min_count", "max_vocab", "no_subwords", "settings"),
@@ -43,9 +45,12 @@ def _describe(training: Training) -> dict[str, Any]:
     one_file = len(training.inputs) == 1 and path.exists() and not path.is_dir()
     if one_file and given.keys() <= {"encoding", "n_jobs", "memory"}:
         try:
-            facts: dict[str, Any] = describe(path, given.get("encoding"))  # type: ignore[arg-type]
+            with _holding_notes() as notes:
+                facts: dict[str, Any] = describe(path, cast(str | None, given.get("encoding")))
             words = facts.get("first_words", [])
             if facts["kind"] != "vectors" or sum(w.count(" ") for w in words) < 2 * len(words):
+                for note in notes:
+                    log.handle(note)
                 return facts
         except InputError as error:
             if not path.is_file() or path.suffix.lower() in (".npz", ".bin", ".vec"):
@@ -58,13 +63,24 @@ def _describe(training: Training) -> dict[str, Any]:
         raise refusal or error from None
 
 
+@contextmanager
+def _holding_notes() -> Iterator[list[LogRecord]]:
+    """Keep back the notes of a reading that may prove wrong."""
+    notes: list[LogRecord] = []
+    log.addFilter(hold := notes.append)  # A filter that returns None stops the note.
+    try:
+        yield notes
+    finally:
+        log.removeFilter(hold)
+
+
 def _show_corpus(facts: Mapping[str, Any]) -> None:
     empty = f", {n:,} of them without words" if (n := facts["n_empty_documents"]) else ""
     show_table(
         [
             ("documents", f"{facts['n_documents']:,}{empty}"),
             ("tokens", f"{facts['n_tokens']:,}, a median of {facts['median_length']:,} each"),
-            ("words", f"{facts['n_words']:,}: {_spell(facts['first_words'][:7])}, ..."),
+            ("words", f"{facts['n_words']:,}, led by {_spell(facts['first_words'][:7])}"),
         ]
     )
     fields = facts["fields"]

@@ -27,8 +27,8 @@ DELIMITERS = "\t;|,"
 """Of two that fit a table equally well, the earlier wins."""
 
 RowTest = Callable[[list[str]], bool]
-Block = tuple[list[int], list[list[str]]]
-"""Consecutive rows, and the line on which each starts."""
+Block = tuple[list[int], list[tuple[str, ...]]]
+"""Consecutive rows, and the line on which each starts. The garbage collector skips such tuples."""
 
 _BLOCK_CHARACTERS = 2**18
 _INVISIBLE = re.compile("[\ufeff\u200b]")
@@ -273,7 +273,8 @@ def sample_rows(head: str, delimiter: str) -> list[Row]:
     numbers, rows, _ = _parse(lines, delimiter, 1, None, last=False)
     if len(rows) > 2 and not lines[-1].endswith(("\n", "\r")):
         rows.pop()  # The head may end inside it.
-    return [Row(*pair, delimiter) for pair in zip(numbers, rows[:SAMPLED_ROWS], strict=False)]
+    pairs = zip(numbers, rows[:SAMPLED_ROWS], strict=False)
+    return [Row(number, list(cells), delimiter) for number, cells in pairs]
 
 
 def parse_blocks(chunks: Iterable[str], delimiter: str, name: str) -> Iterator[Block]:
@@ -300,7 +301,7 @@ def parse_blocks(chunks: Iterable[str], delimiter: str, name: str) -> Iterator[B
 
 def _parse(
     lines: list[str], delimiter: str, number: int, name: str | None, last: bool
-) -> tuple[list[int], list[list[str]], int]:
+) -> tuple[list[int], list[tuple[str, ...]], int]:
     """The line numbers and cells of the complete rows, and how many lines they take.
 
     Broken quoting is an error that names the file, or is passed over if there is no ``name``.
@@ -308,7 +309,8 @@ def _parse(
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     numbers, rows, done = [], [], 0
     while done < len(lines):
-        start, rest = done, map(lines.__getitem__, range(done, len(lines)))
+        start = done
+        rest = map(lines.__getitem__, range(done, len(lines))) if done else lines
         reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         try:
             for row in reader:
@@ -316,7 +318,7 @@ def _parse(
                 if end > done + 1 and delimiter == "\t" and _are_rows(lines[done:end], row):
                     break
                 numbers.append(number + done)
-                rows.append(row)
+                rows.append(tuple(row))
                 done = end
             else:
                 break
@@ -332,7 +334,7 @@ def _parse(
             )
         numbers.append(number + done)
         quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-        rows.append(next(csv.reader([line], delimiter=delimiter, quoting=quoting)))
+        rows.append(tuple(next(csv.reader([line], delimiter=delimiter, quoting=quoting))))
         done += 1
     return numbers, rows, done
 
