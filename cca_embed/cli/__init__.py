@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
-    if arguments is None:  # the process is ours
+    if arguments is None:  # This is the installed command, and no program that calls it.
         _collect_less()
     try:
         from cca_embed.cli.app import app
         from cca_embed.cli.run import run
 
         return run(app, arguments)
-    except KeyboardInterrupt:  # before the run has its own handlers in place
+    except KeyboardInterrupt:  # This came before the run had set its own handlers.
         return 130
 
 

@@ -7,6 +7,7 @@ import typer
 from cca_embed.cli import queries
 from cca_embed.cli.console import show_csv, show_json, typed
 from cca_embed.cli.guard import Force, guard_result
+from cca_embed.runtime.spreadsheet import write_rows
 
 COLUMNS = ("a", "b", "c", "rank", "word", "score", "count", "from_subwords")
 
@@ -46,7 +47,8 @@ def analogy(
         (a, b, c, rank, word, round(score, 6), count, any(unseen))
         for rank, (word, score, count) in enumerate(ranking, 1)
     )
-    queries.save_table(table, output)
+    if output:
+        write_rows(table, output)
     if csv:
         show_csv(table)
     elif json:

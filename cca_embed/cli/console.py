@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from cca_embed.runtime.printable import printable
+from cca_embed.runtime.spreadsheet import csv_text
 from cca_embed.runtime.text_table import table_lines
 
 
@@ -32,8 +33,6 @@ def show_json(value: object) -> None:
 
 def show_csv(rows: Iterable[Sequence[object]]) -> None:
     """Print a result as CSV, in which neither a spreadsheet nor a terminal finds a command."""
-    from cca_embed.runtime.spreadsheet import csv_text
-
     cells = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     print(csv_text(cells), end="")
 

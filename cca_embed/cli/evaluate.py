@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 import typer
 
 from cca_embed.cli.console import show, show_json, show_table
+from cca_embed.cli.options import option
 from cca_embed.cli.queries import Json
 from cca_embed.runtime.errors import InputError
 
@@ -21,47 +22,41 @@ class _Rule(TypedDict, total=False):
     n_candidates: int
 
 
-def _option(name: str, metavar: str, text: str) -> typer.models.OptionInfo:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
 def evaluate(
     models: Annotated[
         list[str], typer.Argument(metavar="MODEL...", help="Models or vector files, ours or not.")
     ],
     benchmarks: Annotated[
         list[str] | None,
-        _option(
-            "--benchmark",
+        option(
             "NAME",
             "By default men, simlex999, wordsim353, rare-words and google-analogies, unless you "
             "name files of your own. Also simverb3500, ap, bless, battig, bats, or a quarter of "
             "it such as bats-encyclopedic. May be repeated.",
+            "--benchmark",
         ),
     ] = None,
     pairs: Annotated[
-        list[Path] | None, _option("--pairs", "FILE", "Your own lines of: word word rating.")
+        list[Path] | None, option("FILE", "Your own lines of: word word rating.")
     ] = None,
     questions: Annotated[
-        list[Path] | None, _option("--questions", "FILE", "Your own analogies, four words a line.")
+        list[Path] | None, option("FILE", "Your own analogies, four words a line.")
     ] = None,
     relations: Annotated[
         list[Path] | None,
-        _option("--relations", "PATH", "Your own folder or file of related pairs, as in BATS."),
+        option("PATH", "Your own folder or file of related pairs, as in BATS."),
     ] = None,
     categories: Annotated[
-        list[Path] | None, _option("--categories", "FILE", "Your own lines of: word category.")
+        list[Path] | None, option("FILE", "Your own lines of: word category.")
     ] = None,
-    encoding: Annotated[
-        str | None, _option("--encoding", "E", "Of your own files, if it cannot be told.")
-    ] = None,
+    encoding: Annotated[str | None, option("E", "Of your own files, if it cannot be told.")] = None,
     method: Annotated[
         str | None,
-        _option("--analogy-method", "NAME", "3cosadd (the default), 3cosmul or thesis."),
+        option("NAME", "3cosadd (the default), 3cosmul or thesis.", "--analogy-method"),
     ] = None,
     candidates: Annotated[
         int | None,
-        _option("--candidates", "N", "Answer analogies from the N most frequent words (30000)."),
+        option("N", "Answer analogies from the N most frequent words (30000)."),
     ] = None,
     any_answer: Annotated[
         bool, typer.Option("--any-answer", help="In relations, accept any listed answer.")
@@ -73,15 +68,15 @@ def evaluate(
         bool, typer.Option("--downstream", help="Add tagging, entities and parsing (minutes).")
     ] = False,
     treebank: Annotated[
-        Files, _option("--treebank", "TRAIN TEST", "Tag and parse your own CoNLL-U or -X files.")
+        Files, option("TRAIN TEST", "Tag and parse your own CoNLL-U or -X files.")
     ] = None,
     entities: Annotated[
-        Files, _option("--entities", "TRAIN TEST", "Find entities in your own CoNLL-2003 files.")
+        Files, option("TRAIN TEST", "Find entities in your own CoNLL-2003 files.")
     ] = None,
     seed: Annotated[
         int, typer.Option(min=0, metavar="N", help="For resamples and downstream learners.")
     ] = 0,
-    threads: Annotated[int | None, _option("--threads", "N", "By default every core.")] = None,
+    threads: Annotated[int | None, option("N", "By default every core.")] = None,
     json: Json = False,
     details: Annotated[
         bool, typer.Option("--details", help="Add the table's sections and comparisons to --json.")

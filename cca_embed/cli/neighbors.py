@@ -8,6 +8,7 @@ from cca_embed.cli import queries
 from cca_embed.cli.console import show, show_csv, show_json, typed
 from cca_embed.cli.guard import Force, guard_result
 from cca_embed.runtime.errors import InputError
+from cca_embed.runtime.spreadsheet import write_rows
 
 COLUMNS = ("query", "rank", "word", "cosine", "count", "from_subwords")
 
@@ -55,8 +56,8 @@ def neighbors(
         for query, ranking in answers
         for rank, (word, cosine, count) in enumerate(ranking, 1)
     )
-    if answers:
-        queries.save_table(table, output)
+    if answers and output:
+        write_rows(table, output)
     if csv:
         show_csv(table)
     elif json:

@@ -1,6 +1,6 @@
 """What the commands that query a model have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,16 +58,6 @@ def load(model: Path, encoding: str | None, from_spelling: bool) -> "Embeddings"
 
     embeddings = Embeddings.load(model, encoding=encoding)
     return embeddings.lenient() if from_spelling else embeddings.strict()
-
-
-def save_table(rows: Sequence[Sequence[object]], output: Path | None) -> None:
-    """Write the rows, of which the first is the header, if a file was asked for."""
-    if output is not None:
-        import pandas as pd
-
-        from cca_embed.runtime.spreadsheet import write_csv
-
-        write_csv(pd.DataFrame(rows[1:], columns=rows[0], dtype=object), output)
 
 
 def label(embeddings: "Embeddings", word: str) -> str:

@@ -16,7 +16,7 @@ from cca_embed.cli.signals import unwind_on_signals
 from cca_embed.runtime.errors import InputError, InputWarning, log
 from cca_embed.runtime.progress import report_progress
 
-INTERRUPTED, BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+INTERRUPTED, BROKEN_PIPE = 130, 141  # A shell reports these for SIGINT and SIGPIPE.
 
 
 def run(app: typer.Typer, arguments: Sequence[str] | None) -> int:

@@ -34,7 +34,7 @@ def unwind_on_signals() -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             for name in ("SIGINT", "SIGTERM", "SIGHUP"):
                 number = getattr(signal, name, None)
-                usual = (signal.SIG_DFL, signal.default_int_handler)  # nohup keeps its effect
+                usual = (signal.SIG_DFL, signal.default_int_handler)  # nohup must keep its effect.
                 if number and signal.getsignal(number) in usual:
                     restore.callback(signal.signal, number, signal.signal(number, stop))
             usual_hook, sys.unraisablehook = sys.unraisablehook, retry

@@ -9,7 +9,7 @@ from cca_embed.embeddings.cosine import inverse_norms, norms, top, unit
 from cca_embed.runtime.checks import check_choice, check_integer
 
 ANALOGY_METHODS = ("3cosadd", "3cosmul", "thesis")
-EPSILON = 0.001  # keeps 3CosMul's denominator from zero
+EPSILON = 0.001  # This keeps 3CosMul's denominator from zero.
 COSINES_AT_ONCE = 2**24
 
 

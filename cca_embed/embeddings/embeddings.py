@@ -455,13 +455,13 @@ class Embeddings:
         """gensim's name for ``dim``."""
         return self.dim
 
-    if not TYPE_CHECKING:  # a type checker would take every name for an attribute
+    if not TYPE_CHECKING:  # A type checker would take every name for an attribute.
 
         def __getattr__(self, name: str) -> None:
             raise AttributeError(missing_attribute(name), name=name, obj=self)
 
     def __sklearn_clone__(self) -> Self:
-        return self  # as an estimator's parameter, it would be copied for every fold
+        return self  # As an estimator's parameter, it would be copied for every fold.
 
     def to_frame(self) -> "pd.DataFrame":
         """A copy of the vectors as a data frame, with the words as its index."""

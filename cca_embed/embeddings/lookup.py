@@ -84,10 +84,10 @@ class Lookup:
         """The words of a run of text without spaces."""
         if self.preprocess is None and piece in self.rows:
             return [piece]
-        if self.preprocess == "default" and piece.isascii() and piece.isalpha():  # most pieces
-            return [piece.lower()]
+        if self.preprocess == "default" and piece.isascii() and piece.isalpha():
+            return [piece.lower()]  # This is a shortcut for the commonest case.
         words = self.preprocessor.words(piece)
-        if _LIGATURE.search(piece):  # a model file's vocabulary may hold them as they are
+        if _LIGATURE.search(piece):  # An old model's vocabulary may hold ligatures as they are.
             kept = self.preprocessor.words(piece, ligatures=True)
             if len(kept) == len(words):
                 return [a if a in self.rows else b for a, b in zip(kept, words, strict=True)]

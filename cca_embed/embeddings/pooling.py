@@ -21,7 +21,7 @@ from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
 
 WEIGHTINGS = ("sif", "idf", "none")
-SIF_SHARE = 0.001  # a word that makes up this share of the text has half the weight of a rare one
+SIF_SHARE = 0.001  # A word with this share of the text has half the weight of a rare one.
 
 
 @runtime_checkable

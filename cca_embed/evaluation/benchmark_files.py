@@ -7,6 +7,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from cca_embed.embeddings.lookup import quoted
@@ -100,6 +101,7 @@ def _cell(cells: list[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
+@lru_cache(4096)
 def _is_number(text: str) -> bool:
     return as_number(text, decimal_comma=True) is not None
 

@@ -1,4 +1,4 @@
-"""A sweep's finished runs."""
+"""The record of a sweep's finished runs, from which an interrupted one resumes."""
 
 import json
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ class Journal:
         rows = [{name: getattr(s, name) for name in ("benchmark", *MEASURED)} for s in scores]
         self.rows[key] = rows
         if self._store:
-            run = {"run": f"r{key}"}  # a spreadsheet would read 12e3 as a number
+            run = {"run": f"r{key}"}  # A spreadsheet would read a key such as 12e3 as a number.
             lines = [{k: guarded(cell(v)) for k, v in {**settings, **row}.items()} for row in rows]
             self._store.put(pd.DataFrame([line | run for line in lines], dtype=object), None)
 

@@ -40,7 +40,7 @@ class Matcher:
         return self.embeddings.get(word) if self.subwords else None
 
 
-def disorder(embeddings: Embeddings, n: int) -> str | None:
+def why_not_by_frequency(embeddings: Embeddings, n: int) -> str | None:
     """Why the first ``n`` words cannot be taken for the most frequent, if they cannot."""
     words, counts = embeddings.words, embeddings.frequencies
     if len(words) <= n:

@@ -12,7 +12,7 @@ from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.lookup import quoted
 from cca_embed.evaluation.benchmark_type import Benchmark
 from cca_embed.evaluation.benchmarks import BENCHMARKS, load_available, resolve
-from cca_embed.evaluation.matching import Matcher, disorder
+from cca_embed.evaluation.matching import Matcher, why_not_by_frequency
 from cca_embed.evaluation.questions import Analogies
 from cca_embed.evaluation.scores import N_RESAMPLES, Difference, Estimate, Score
 from cca_embed.evaluation.word_pairs import WordPairs
@@ -93,9 +93,9 @@ def evaluate(
         for test, by_model in zip(tests, outcomes, strict=True):
             by_model[name] = test._outcomes(matcher)
         covers = [_covered(by_model[name]).any() for by_model in outcomes]
-        for doubt in _doubts(name, matcher.embeddings, tests, covers):
-            warnings.warn(doubt, InputWarning, stacklevel=2)
-        del matcher  # before the next file is loaded
+        for caveat in _caveats(name, matcher.embeddings, tests, covers):
+            warnings.warn(caveat, InputWarning, stacklevel=2)
+        del matcher  # This frees the model before the next file is loaded.
     report = Report(skipped=skipped)
     for test, by_model in zip(tests, outcomes, strict=True):
         _add_scores(report, test, by_model, n_resamples, random_state)
@@ -106,12 +106,12 @@ def _covered(outcomes: np.ndarray) -> np.ndarray:
     return ~np.isnan(outcomes.reshape(len(outcomes), -1)[:, 0])
 
 
-def _doubts(
+def _caveats(
     name: str, model: Embeddings, tests: list[Benchmark], covers: list[np.bool_]
 ) -> Iterator[str]:
     """What makes a model's scores mean less than they seem to."""
     for n in {test.n_candidates for test in tests if isinstance(test, Analogies)}:
-        if reason := disorder(model, n):
+        if reason := why_not_by_frequency(model, n):
             yield (
                 f"Analogies are scored among the first {n:,} words of {name}, which should be the "
                 f"most frequent, but its words {reason}. Sort them by frequency, or use them all "
@@ -129,7 +129,7 @@ def _doubts(
 def _add_scores(
     report: Report, test: Benchmark, outcomes: dict[str, np.ndarray], n_resamples: int, seed: int
 ) -> None:
-    known: dict[tuple[str, bytes], Estimate] = {}  # models often cover the very same items
+    known: dict[tuple[str, bytes], Estimate] = {}  # Models often cover the very same items.
 
     def estimate(model: str, chosen: np.ndarray) -> Estimate:
         if (key := (model, chosen.tobytes())) not in known:

@@ -40,11 +40,14 @@ class Difference(Score):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A statistic, and its value on each bootstrap resample. NaN stands for undefined."""
+    """A statistic, and its value on each bootstrap resample. NaN stands for undefined.
+
+    The interval is widened until it contains ``at_least``.
+    """
 
     value: float
     draws: np.ndarray
-    at_least: tuple[float, float] = (np.inf, -np.inf)  # an interval that ours must contain
+    at_least: tuple[float, float] = (np.inf, -np.inf)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value - other.value, self.draws - other.draws)

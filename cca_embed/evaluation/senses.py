@@ -20,11 +20,11 @@ from cca_embed.runtime.threads import use_threads
 from cca_embed.text import Tokens, tokenize
 
 FEATURES = ("contextual", "neighbours in order", "mean of neighbours", "static")
-COMMON_WORDS = 200  # mostly function words, which are left out of pseudo-words
+COMMON_WORDS = 200  # These are mostly function words, and make no pseudo-words.
 FEWEST_USES = 10
 MINORITY_SHARE = 0.1
 ORDERED_REACH = 2
-LONG_LINE = 100  # a longer one is embedded only near the token, a shorter one once for all
+LONG_LINE = 100  # A line with more words is embedded only near the token.
 
 
 class Example(NamedTuple):
@@ -148,7 +148,7 @@ def _features(embeddings: Embeddings, examples: Iterable[Example]) -> list[np.nd
         reach = LONG_LINE if len(words) <= LONG_LINE else 2 * max(window, ORDERED_REACH)
         start = max(0, position - reach)
         vectors = embed(tuple(words[start : position + reach + 1]))
-        here, kept = position - start, np.flatnonzero(vectors.any(axis=1))  # not punctuation
+        here, kept = position - start, np.flatnonzero(vectors.any(axis=1))
         own = vectors[here, :k]
         left = np.vstack([vectors[kept[kept < here][::-1], :k], gaps])
         right = np.vstack([vectors[kept[kept > here], :k], gaps])

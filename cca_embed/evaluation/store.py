@@ -13,7 +13,7 @@ from cca_embed.runtime.files import StrPath, atomic_write
 Settings = Mapping[str, Any]
 """Everything that decides a result, as JSON values."""
 
-_RESOURCES = ("n_jobs", "memory", "scheduler")  # they change the cost of a result, not the result
+_RESOURCES = ("n_jobs", "memory", "scheduler")  # These change only the cost of a result.
 
 
 class Method(Protocol):

@@ -75,13 +75,13 @@ def sweep(
     tests = load_available(SIMILARITY_BENCHMARKS)[0] if benchmarks is None else resolve(benchmarks)
     if not tests:
         raise InputError("There is no benchmark to score. Name at least one.")
-    exam = digest([n_resamples, *([repr(test), test.rows] for test in tests)])
+    benchmarks_key = digest([n_resamples, *([repr(test), test.rows] for test in tests)])
     journal = Journal(path)
     keys: dict[int, str] = {}
     with use_threads(model.n_jobs), progress("Sweeping", len(runs)) as advance:
         for corpus, readers in _corpora(X, runs):
             text = _fingerprint(corpus)
-            keys |= {id(run): digest([text, exam, settings_of(run)]) for run in readers}
+            keys |= {id(run): digest([text, benchmarks_key, settings_of(run)]) for run in readers}
             waiting = [run for run in readers if keys[id(run)] not in journal.rows]
             advance(len(readers) - len(waiting))
             for run, embeddings in _fit_all(corpus, waiting):
@@ -163,7 +163,7 @@ def _fit_all(
 ) -> Iterator[tuple[EmbeddingModel, Embeddings]]:
     for scanners in _grouped(runs, lambda run: run.scan_key()):
         scanned = scanners[0].scan(corpus)
-        for run in scanners:  # a copy is fitted, so that no vectors pile up
+        for run in scanners:  # A copy is fitted, so that no vectors pile up.
             yield run, type(run)(**run.get_params()).fit(scanned).embeddings_
 
 

@@ -33,16 +33,20 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 
 
 def write_csv(frame: "pd.DataFrame", path: StrPath) -> None:
-    """Save a table without its index, behind the mark by which Excel knows UTF-8."""
+    """Save a data frame without its index, as :func:`write_rows` does."""
     cells = frame.astype(object).where(frame.notna(), None)
-    text = csv_text([list(frame.columns), *cells.itertuples(index=False)])
+    write_rows([list(frame.columns), *cells.itertuples(index=False)], path)
+
+
+def write_rows(rows: Iterable[Sequence[object]], path: StrPath) -> None:
+    """Save rows as CSV, behind the mark by which Excel knows UTF-8."""
     with atomic_write(path) as file:
-        file.write(text.encode("utf-8-sig", "backslashreplace"))
+        file.write(csv_text(rows).encode("utf-8-sig", "backslashreplace"))
 
 
 def _cell(value: object) -> object:
     if isinstance(value, list | tuple):
         value = ", ".join(map(str, value))
-    if isinstance(value, str):  # the csv module leaves a lone \r unquoted, where it ends the row
+    if isinstance(value, str):  # The csv module leaves a lone \r unquoted, which ends a row.
         return guarded(value.replace("\r\n", "\n").replace("\r", "\n"))
     return None if value != value else value

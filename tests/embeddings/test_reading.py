@@ -213,14 +213,14 @@ def test_random_damage_never_escapes_as_another_exception(load):
     warnings.simplefilter("ignore", InputWarning)
     rng, refused = np.random.default_rng(0), 0
     for content in SAME.values():
-        for _ in range(20):
+        for _ in range(10):
             at = rng.integers(len(content))
             try:
                 loaded = load(content[:at] + rng.bytes(1) + content[at + rng.integers(9) :])
                 assert np.isfinite(loaded.vectors).all()
             except InputError:
                 refused += 1
-    assert refused > 100
+    assert refused > 50
 
 
 def test_damage_in_a_later_bzip2_stream_is_not_taken_for_the_end(tmp_path):

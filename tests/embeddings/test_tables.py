@@ -51,7 +51,7 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("dim", [2, 9])
+@pytest.mark.parametrize("dim", [3, 9])
 @pytest.mark.parametrize("name", SAVED)
 def test_a_table_gives_its_words_and_vectors(tmp_path, name, dim):
     vectors = np.random.default_rng(0).standard_normal((len(WORDS), dim), np.float32)
@@ -59,6 +59,11 @@ def test_a_table_gives_its_words_and_vectors(tmp_path, name, dim):
     loaded = Embeddings.load(tmp_path / "vectors")
     assert loaded.words == WORDS
     assert np.array_equal(loaded.vectors, vectors)
+
+
+def test_pandas_names_for_two_columns_are_no_word2vec_header(tmp_path):
+    (tmp_path / "v").write_text("\t0\t1\na\t0.5\t1.5\nb\t2.5\t3.5\n")
+    assert Embeddings.load(tmp_path / "v").words == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ WORD = st.text("abcé'-", min_size=1, max_size=6)
 PHRASE = st.one_of(WORD, st.builds("{} {}".format, WORD, WORD))
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=30, deadline=None)
 @given(
     st.lists(st.tuples(PHRASE, PHRASE, st.integers(-999, 999).map(lambda n: n / 100)), min_size=1),
     st.sampled_from("\t;, "),

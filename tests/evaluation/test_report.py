@@ -19,12 +19,16 @@ from cca_embed.runtime.errors import InputError, InputWarning
 
 
 @pytest.fixture(scope="module")
-def model():
+def questions():
+    return load_benchmark("google-analogies")
+
+
+@pytest.fixture(scope="module")
+def model(questions):
     """Most words of WordSim-353, and those of two analogy sections with a noisy shared offset."""
     rng = np.random.default_rng(0)
     words = sorted({word for row in load_benchmark("wordsim353").rows for word in row[:2]})[20:]
     vectors = {word: rng.normal(size=12) for word in words}
-    questions = load_benchmark("google-analogies")
     offset = rng.normal(size=12)
     parts = questions._parts()
     for i in np.flatnonzero(parts["family"] | parts["gram2-opposite"]):
@@ -47,7 +51,9 @@ def test_similarity_equals_gensims(model):
 def test_analogy_equals_gensims_in_every_section(model, n_candidates):
     keyed = model.to_gensim()
     overall, sections = keyed.evaluate_word_analogies(fetch("google-analogies"), n_candidates)
-    report = evaluate(model, load_benchmark("google-analogies", n_candidates=n_candidates))
+    report = evaluate(
+        model, load_benchmark("google-analogies", n_candidates=n_candidates), n_resamples=0
+    )
     assert 0.1 < overall < 0.99
     assert report.scores[0].score == pytest.approx(100 * overall)
     ours = {score.benchmark.split("/")[1]: score for score in report.sections}
@@ -60,8 +66,8 @@ def test_analogy_equals_gensims_in_every_section(model, n_candidates):
     assert (ours["semantic"].total, ours["syntactic"].total) == (8869, 10675)
 
 
-def test_the_other_methods_equal_their_formulas(model):
-    rows = [q for q in load_benchmark("google-analogies").rows if all(w in model for w in q)][::5]
+def test_the_other_methods_equal_their_formulas(model, questions):
+    rows = [q for q in questions.rows if all(w in model for w in q)][::5]
     x = model.vectors.astype(float)
     u = x / np.linalg.norm(x, axis=1, keepdims=True)
     s = (1 + u @ u.T) / 2
@@ -95,17 +101,19 @@ def test_pairing_detects_a_gap_that_separate_intervals_hide():
     assert 0 < gap.low < gap.score < gap.high
 
 
-def test_a_model_does_not_differ_from_itself(model):
-    for gap in evaluate({"a": model, "b": model}, ["wordsim353", "google-analogies"]).differences:
+def test_a_model_does_not_differ_from_itself(model, questions):
+    report = evaluate({"a": model, "b": model}, ["wordsim353", questions], n_resamples=20)
+    assert len(report.differences) == 2
+    for gap in report.differences:
         assert (gap.score, gap.low, gap.high) == (0, 0, 0)
 
 
-def test_the_case_of_a_vocabulary_does_not_matter(model):
+def test_the_case_of_a_vocabulary_does_not_matter(model, questions):
     # Each word also has a rarer variant, which must not be offered as an answer.
     words = [word.title() for word in model.words] + [word.upper() for word in model.words]
     cased = Embeddings(words, np.vstack([model.vectors, model.vectors]), preprocess=None)
-    for name in ("wordsim353", "google-analogies"):
-        assert evaluate(cased, name).scores == evaluate(model, name).scores
+    ours, theirs = (evaluate(m, ["wordsim353", questions], n_resamples=0) for m in (cased, model))
+    assert ours.scores == theirs.scores
 
 
 def test_words_go_through_the_models_preprocessing():

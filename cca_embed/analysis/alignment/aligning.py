@@ -18,9 +18,9 @@ from cca_embed.runtime.progress import progress
 from cca_embed.runtime.threads import use_threads
 
 METHODS = ("cca", "procrustes")
-ROUNDS = 3
-GROWN_FROM = 8000  # of each model's commonest words
-POOR = 0.1  # precision at 10
+GROWING_ROUNDS = 3
+GROWN_FROM = 8000  # A dictionary grows among so many of each model's commonest words.
+POOR_PRECISION_AT_10 = 0.1
 
 
 def align(
@@ -81,15 +81,15 @@ def align(
         else dictionary_rows(source, target, dictionary, encoding)
     )
     held = hold_out(pairs, max(source.dim, target.dim), resolve_seed(random_state), shared)
-    rounds = ROUNDS if grow and not shared else 0
+    rounds = GROWING_ROUNDS if grow and not shared else 0
     move_target = move_target and method == "cca"
 
     with use_threads(None):
-        trial = _moved(source, target, pairs[~held], method, move_target, rounds)
+        trial = _fit_and_move(source, target, pairs[~held], method, move_target, rounds)
         table = pair_table(*trial[:2], pairs[held])
-        ours, theirs, n_used = _moved(source, target, pairs, method, move_target, rounds)
+        ours, theirs, n_used = _fit_and_move(source, target, pairs, method, move_target, rounds)
     result = Alignment(ours, theirs, table, method, move_target, len(pairs), n_used - len(pairs))
-    if result.precision(10) < POOR:
+    if result.precision(10) < POOR_PRECISION_AT_10:
         fix = "For two languages, give a `dictionary`" if shared else "Add pairs of common words"
         warnings.warn(
             f"The alignment is poor: {result.precision(10):.0%} of the held-out words have their "
@@ -107,7 +107,7 @@ def _known_words(model: Embeddings | StrPath) -> Embeddings:
     return embeddings if present.all() else embeddings.subset(compress(embeddings.words, present))
 
 
-def _moved(
+def _fit_and_move(
     source: Embeddings,
     target: Embeddings,
     pairs: np.ndarray,
@@ -118,7 +118,7 @@ def _moved(
     """The two models in one space, and the number of pairs that put them there."""
     (X, x_centre), (Y, y_centre) = map(maps.standardised, (source.vectors, target.vectors))
     solve = maps.canonical if method == "cca" else maps.procrustes
-    pairs = _grown(X, Y, pairs, solve, rounds)
+    pairs = _grow_pairs(X, Y, pairs, solve, rounds)
     if method == "cca" and not move_target:
         solve = maps.canonical_one_way
     A, B = solve(X[pairs[:, 0]], Y[pairs[:, 1]])
@@ -128,7 +128,7 @@ def _moved(
         source = source.transformed(A)
     else:
         source = source.transformed(A, center=x_centre, normalize=True)
-    if method == "cca" and not move_target:  # the target keeps its centre, so the source gains it
+    if method == "cca" and not move_target:  # The target keeps its centre, so the source gains it.
         radius = np.sqrt(max(1 - y_centre @ y_centre, 1e-6))
         source = source.transformed(center=-y_centre / radius, normalize=True)
     if move_target:
@@ -137,7 +137,7 @@ def _moved(
     return source.replace(metadata=source.metadata | {"aligned": record}), target, len(pairs)
 
 
-def _grown(
+def _grow_pairs(
     X: np.ndarray, Y: np.ndarray, given: np.ndarray, solve: maps.Solver, rounds: int
 ) -> np.ndarray:
     """The given pairs, and those that the map itself finds among the common words."""
@@ -148,6 +148,6 @@ def _grown(
             found = maps.mutual_neighbours(
                 dense.matmul(X[:GROWN_FROM], A), dense.matmul(Y[:GROWN_FROM], B)
             )
-            pairs = np.vstack([given, found])  # a given pair that is found again counts twice
+            pairs = np.vstack([given, found])  # A given pair that is found again counts twice.
             advance(1)
     return pairs

@@ -11,8 +11,8 @@ from cca_embed.embeddings.cosine import unit
 from cca_embed.linalg import dense
 from cca_embed.runtime.threads import parallel_map, slices
 
-RIDGE = 0.5  # times the mean variance of a coordinate
-CROWD = 10  # the neighbours that tell how crowded a word's surroundings are
+RIDGE = 0.5  # The unit is the mean variance of a coordinate.
+CSLS_NEIGHBOURS = 10
 _ROWS_AT_ONCE = 256
 
 Solver = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -61,13 +61,13 @@ def _cca(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
 def mutual_neighbours(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """The pairs of rows that are each other's nearest by CSLS (Conneau et al. 2018).
 
-    That is the cosine, less half of each row's mean cosine with its ``CROWD`` nearest on the other
-    side. It keeps a hub, which is near to everything, from being everything's match.
+    That is the cosine, less half of each row's mean cosine with its nearest rows on the other side.
+    It keeps a hub, which is near to everything, from being everything's match.
     """
     X, Y = unit(X), unit(Y)
 
     def crowding(cosines: np.ndarray, rows: slice) -> np.ndarray:
-        k = min(CROWD, cosines.shape[1])
+        k = min(CSLS_NEIGHBOURS, cosines.shape[1])
         return np.partition(cosines, -k, axis=1)[:, -k:].mean(axis=1)
 
     def nearest(A: np.ndarray, B: np.ndarray) -> np.ndarray:

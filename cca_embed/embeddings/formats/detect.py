@@ -51,7 +51,7 @@ def detect(source: Source) -> Layout:
     rows = [fields for line in lines if (fields := FIELD.findall(line))]
     numeric = 2 * sum(len(row) > 1 and is_number(row[-1]) for row in rows) > len(rows)
 
-    if header and header.groups()[:2] != (b"0", b"1"):  # pandas' names for two columns
+    if header and header.groups()[:2] != (b"0", b"1"):  # Those are pandas' names for two columns.
         n_words, dim = int(header[1]), int(header[2])
         _check_header(source, n_words, dim)
         # The bytes of a very few floats can pass for text by chance.
@@ -130,25 +130,19 @@ def _check_header(source: Source, n_words: int, dim: int) -> None:
 
 
 def _check_zip(source: Source) -> None:
+    """Refuse a zip file that is no model or counts. One with a single file has been unpacked."""
     path = source.path
     if not source.plain:
-        raise InputError(
-            f"{path} is an .npz or zip file in a pipe or archive. Unpack it to a file."
-        )
+        raise InputError(f"{path} is an .npz or zip file in a pipe or archive. Unpack it first.")
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise InputError(f"{path} is damaged or cut short. Write or copy it again.") from error
-    if "header.npy" in names:
-        return
     if any(name.endswith(".pkl") for name in names):
         raise InputError(f"{path} holds a pickle, which is never opened. {_FIX}")
-    if names and all(name.endswith(".npy") for name in names):
-        raise InputError(
-            f"{path} is a NumPy archive that cca-embed did not write. "
-            "Pair its arrays with Embeddings(words, vectors)."
-        )
-    raise InputError(
-        f"{path} is a zip archive of several files. Unpack it and name the vectors inside."
-    )
+    if "header.npy" not in names:
+        fix = "Unpack it and name the vectors inside."
+        if any(name.endswith(".npy") for name in names):
+            fix = "Pair its arrays with Embeddings(words, vectors)."
+        raise InputError(f"{path} is an archive that cca-embed did not write. {fix}")

@@ -45,7 +45,7 @@ def read(source: Source, layout: Layout) -> tuple[list[str], np.ndarray]:
     with open_source(path) as labels:
         text = b"".join(labels.chunks()).removeprefix(codecs.BOM_UTF8)
     words = [line for line in text.splitlines() if line]
-    if words and b"\t" in words[0]:  # several columns, which come with a row of names
+    if words and b"\t" in words[0]:  # Several columns come with a row of names.
         names = words[0].lower().split(b"\t")
         column = next(
             (i for i, name in enumerate(names) if name in (b"word", b"token", b"label")), 0

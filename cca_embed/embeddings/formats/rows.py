@@ -60,7 +60,7 @@ def parse_numbers(fields: list[bytes], where: str) -> np.ndarray:
                 shown = quoted(field.decode(errors="replace"))
                 raise InputError(f"{where}: {shown} is not a number. Mend the line.") from None
         values = [float(field.replace(b",", b".").replace(_MINUS, b"-")) for field in fields]
-    with np.errstate(over="ignore"):  # reported with the other numbers that are not finite
+    with np.errstate(over="ignore"):  # Rows.finish reports any number that is not finite.
         return np.array(values, np.float32)
 
 
@@ -74,9 +74,10 @@ class Rows:
 
     def __init__(self, source: Source, layout: Layout, unit: str) -> None:
         self.path, self.layout, self.unit = source.path, layout, unit
-        self.encoding = None if layout.format == "table" else source.encoding  # cells come decoded
+        # The table reader has decoded its cells already.
+        self.encoding = None if layout.format == "table" else source.encoding
         self.words: list[bytes] = []
-        self.places: list[int] = []  # the line of each row, or its number in a binary file
+        self.places: list[int] = []  # Each row has a line, or in a binary file a number.
         self.numbers = bytearray()
 
     def where(self, row: int) -> str:

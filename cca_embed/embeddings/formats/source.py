@@ -32,14 +32,18 @@ class Layout:
 
 @dataclass
 class Source:
-    """An open file. ``head`` is its first chunk, and ``rest`` yields the others."""
+    """An open file. ``head`` is its first chunk, and ``rest`` yields the others.
+
+    ``size`` is the size on disk, or 0 for a pipe. It is the content's size too if the file is
+    ``plain``, that is neither compressed nor in UTF-16. ``encoding`` is that of the words.
+    """
 
     path: StrPath
     head: bytes
     rest: Iterator[bytes]
-    size: int  # on disk; 0 for a pipe
-    plain: bool  # whether the bytes are those on disk, so that ``size`` is their number
-    encoding: str | None  # that of the words, if the caller named it
+    size: int
+    plain: bool
+    encoding: str | None
     spreadsheet: bool
 
     @property

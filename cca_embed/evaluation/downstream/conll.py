@@ -82,7 +82,7 @@ def read_entities(path: StrPath, encoding: str | None = None) -> list[Sentence]:
                     problem = f"there are {len(cells)} columns, and earlier lines have {width}."
                     raise _error(path, row, f"{problem} Use tabs if a word holds a space.")
                 rows.append(row)
-            elif rows or not cells[0].startswith("#"):  # comments stand before a sentence
+            elif rows or not cells[0].startswith("#"):  # A comment can only precede a sentence.
                 raise _error(
                     path,
                     row,

@@ -36,7 +36,7 @@ def parse(
     for active, moves, labels in state.oracle(heads, relations):
         tokens, marks = state.describe(active)
         classes = np.searchsorted(move_of, moves) + labels * (moves != SHIFT)
-        choice = state.legal(active)[:, RIGHT]  # elsewhere only a shift is possible
+        choice = state.legal(active)[:, RIGHT]  # Elsewhere only a shift is possible.
         examples.append((rows[tokens[choice]], marks[choice], classes[choice]))
     slots, marks, classes = map(np.concatenate, zip(*examples, strict=True))
     network = Network(features.table, PARSER, rng).fit(slots, marks, classes, len(move_of))

@@ -25,11 +25,11 @@ class Configurations:
         self._top = np.zeros(len(lengths), int)
         size = self._stop[-1]
         self._offsets = np.pad(np.repeat(self._next - 1, lengths), (1, 0))
-        self._under = np.zeros(size, int)  # the stacks, as linked lists
+        self._under = np.zeros(size, int)  # Each stack is a linked list through this array.
         self._heads = np.zeros(size, int)
         self._relations = np.zeros(size, int)
         self._n_children = np.zeros(size, int)
-        self._outermost = np.zeros((size, 2), int)  # the leftmost and the rightmost child
+        self._outermost = np.zeros((size, 2), int)  # These are the leftmost and rightmost child.
         self._child_relations = np.zeros((size, 2, n_relations), bool)
 
     def steps(self) -> Iterator[np.ndarray]:
@@ -62,7 +62,7 @@ class Configurations:
         self._n_children[head] += 1
         self._outermost[head, side] = child
         self._child_relations[head, side, relations] = True
-        self._outermost[0] = self._child_relations[0] = 0  # all sentences share number 0
+        self._outermost[0] = self._child_relations[0] = 0  # All sentences share number 0.
 
     def describe(self, active: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What a classifier may see: ten tokens, and binary marks.

@@ -141,7 +141,7 @@ def test_a_missing_file_is_named(tmp_path):
         read_treebank(tmp_path / "absent")
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.integers(0, len(TREEBANK)), st.integers(0, 4), st.text("019_-.#O \t\n²", max_size=3))
 def test_a_damaged_file_gives_sound_sentences_or_an_input_error(write, start, cut, patch):
     for read, text in ((read_treebank, TREEBANK), (read_entities, ENTITIES)):

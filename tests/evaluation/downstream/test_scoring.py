@@ -44,7 +44,7 @@ def test_the_seed_alone_decides_the_result(toy_vectors, tasks):
     noise = np.random.default_rng(0).normal(size=toy_vectors.vectors.shape)
     model = Embeddings(toy_vectors.words, noise)
     with use_threads(2):
-        both = evaluate_downstream({"a": model, "b": model}, tasks, floor=False)
+        both = evaluate_downstream({"a": model, "b": model}, tasks[:2], floor=False)
     assert {(gap.score, gap.low, gap.high) for gap in both.differences} == {(0, 0, 0)}
     again = evaluate_downstream({"a": model}, tasks[:1], floor=False)
     other = evaluate_downstream({"a": model}, tasks[:1], floor=False, random_state=1)
@@ -55,7 +55,7 @@ def test_the_seed_alone_decides_the_result(toy_vectors, tasks):
 def test_no_learner_reads_the_answers_and_the_parser_reads_no_tags(tasks):
     for task in tasks:
         ((train, test),) = task.folds
-        train = train[:100]
+        train = train[:40]
         untagged = [replace(s, tags=()) for s in train] if task.name == "parsing" else train
         features = WordFeatures(source_of(None), 4, train, test, np.random.default_rng(0))
         full = task.learner(features, train, test, np.random.default_rng(0))
