@@ -97,7 +97,7 @@ def test_info_lists_the_commonest_phrases_and_the_unit(run):
     Embeddings(words, np.eye(4), phrases=phrases, metadata=metadata).save("p.npz")
     facts = json.loads(run("info p.npz --json")[1])
     assert facts["commonest_phrases"] == ["new_york", "los_angeles"]
-    assert (facts["n_phrases"], facts["unit"], facts["format_version"]) == (2, "paragraph", 2)
+    assert (facts["n_phrases"], facts["unit"], facts["format_version"]) == (2, "paragraph", 3)
     assert json.loads(run("info m.npz --json")[1])["unit"] == "line"
 
 

@@ -44,6 +44,8 @@ SAVED = {
     "words last": lambda f, p: f.assign(entry=f.index).to_csv(p, index=False),
     "words last, unnamed": lambda f, p: f.assign(**{"": f.index}).to_csv(p, index=False),
     "more columns": lambda f, p: f.add_prefix("dim_").assign(count=7, pos="n").to_csv(p),
+    "row names and remarks": lambda f, p: f.assign(note="ok").to_csv(p, index_label=""),
+    "columns reversed": lambda f, p: f.add_prefix("V").iloc[:, ::-1].to_csv(p),
     "Excel's Unicode text": lambda f, p: f.to_csv(p, sep="\t", encoding="utf-16"),
     "a title and empty rows": titled,
     "gzip": lambda f, p: f.to_csv(p, compression="gzip"),

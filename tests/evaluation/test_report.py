@@ -220,10 +220,10 @@ def test_relations_take_the_best_answer_or_any():
     assert (best.score, either.score, best.covered, best.total) == (50, 100, 2, 6)
 
 
-def test_no_coverage_gives_no_score(model):
+def test_no_coverage_gives_no_score(model, questions):
     foreign = Embeddings(["река", "берег"], [[1, 0], [0, 0]])
     with pytest.warns(InputWarning, match="ru covers nothing of wordsim353, google-analogies"):
-        report = evaluate({"ru": foreign, "en": model}, ["wordsim353", "google-analogies"])
+        report = evaluate({"ru": foreign, "en": model}, ["wordsim353", questions], n_resamples=9)
     for score in [*report.scores[::2], *report.shared, *report.differences]:
         assert (score.score, score.low, score.high, score.covered) == (None, None, None, 0)
 

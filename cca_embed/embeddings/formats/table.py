@@ -68,6 +68,8 @@ def _choose_columns(
     numeric = [i for i, cells in enumerate(columns) if 2 * _n_numbers(cells) > len(cells)]
     texts = [i for i, cells in enumerate(columns) if i not in numeric and any(cells)]
     named = [i for i, name in enumerate(names) if name.lower() in WORD_COLUMNS]
+    if not named and texts[:1] == [0] and not names[0] and any(names):
+        named = [0]  # R and pandas give the column of row names no heading.
     numbered = all(map(str.isdigit, columns[0]))
     if len(named) != 1 and len(texts) > 1:
         listed = ", ".join(quoted(names[i]) if names[i] else f"column {i + 1}" for i in texts[:5])
@@ -90,6 +92,7 @@ def _choose_columns(
     if n_usual > 1:
         alike = range(len(names)) if usual else components
         components = [i for i in alike if patterns[i] == usual and i != word]
+        components.sort(key=lambda i: (len(names[i]), names[i]))  # V2 comes before V10.
     elif len(components) < 2 or all(cell.isdigit() for i in components for cell in columns[i]):
         raise InputError(f"{path} is a table with no vectors in it. {_TRAIN}")
     if unused := [name for i, name in enumerate(names) if name and i not in (word, *components)]:
