@@ -10,7 +10,7 @@ import numpy as np
 
 from cca_embed.reading.sources import Text
 from cca_embed.runtime.jit import kernel
-from cca_embed.runtime.memory import INTERPRETER, check_budget
+from cca_embed.runtime.memory import INTERPRETER, check_budget, release_freed
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.tally import tally
@@ -42,7 +42,7 @@ class _Scanned(NamedTuple):
     """A chunk after the first pass."""
 
     arrays: Stored
-    """Its pieces, in its own numbering, and the map from that to the corpus's."""
+    """Its pieces' numbers in its own table less ``BOUNDARY``, and the map to the corpus's table."""
     n_documents: int
     piece_before: int
     """The last piece before it, or ``LINE_END``."""
@@ -62,6 +62,7 @@ def index_text(text: Text, preprocessor: Preprocessor) -> Tokens:
     table, counts, chunks = _scan(text, preprocessor)
     expansion = _preprocess_pieces(table, preprocessor)
     table.close()
+    release_freed()
     frequencies = np.zeros(len(table), np.int64)
     np.add.at(frequencies, expansion.entries, np.repeat(counts, np.diff(expansion.starts)))
     order = _rank_words(table, frequencies)
@@ -87,19 +88,21 @@ def _scan(text: Text, preprocessor: Preprocessor) -> tuple[PieceTable, np.ndarra
     def scan(chunk: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         own = PieceTable(len(chunk) // 48)
         ids = own.add(chunk, alphabet)
-        return ids, own.text, tally(ids, BOUNDARY, len(own))
+        packed = np.empty(len(ids), np.min_scalar_type(len(own) - BOUNDARY))  # mostly two bytes
+        np.subtract(ids, BOUNDARY, out=packed, casting="unsafe")
+        return packed, own.text.copy(), tally(ids, BOUNDARY, len(own))
 
     table, counts = PieceTable(), np.zeros(0, np.int64)
     shelf, scanned, last, n_documents = Shelf(), [], LINE_END, 0
-    for ids, pieces, own_counts in parallel_map(scan, text.chunks):
-        if not len(ids):
+    for packed, pieces, own_counts in parallel_map(scan, text.chunks):
+        if not len(packed):
             continue
         numbers = table.add(pieces, VERBATIM)
         if len(table) > len(counts):
             counts = np.pad(counts, (0, len(table)))
         counts[numbers] += own_counts[-BOUNDARY:]
-        scanned.append(_Scanned(shelf.put(ids, numbers), int(own_counts[0]), last))
-        last = LINE_END if ids[-1] < 0 else int(numbers[ids[-1]])
+        scanned.append(_Scanned(shelf.put(packed, numbers), int(own_counts[0]), last))
+        last = LINE_END if packed[-1] < -BOUNDARY else int(numbers[int(packed[-1]) + BOUNDARY])
         n_documents += scanned[-1].n_documents
         _check_memory(table, n_documents, preprocessor, text.name)
     return table, counts[: len(table)], scanned
@@ -212,7 +215,8 @@ def _words(
     only_word[simple] = expansion.entries[expansion.starts[:-1][simple]]
 
     def expand(chunk: _Scanned) -> tuple[np.ndarray, np.ndarray]:
-        ids, numbers = chunk.arrays.load()
+        packed, numbers = chunk.arrays.load()
+        ids = np.add(packed, BOUNDARY, dtype=np.int32, casting="unsafe")
         before = 0 if chunk.piece_before == LINE_END else int(expansion.flags[chunk.piece_before])
         words, ends = only_word[numbers], np.empty(chunk.n_documents, np.int64)
         out = np.empty(len(ids) + len(ids) // 8, np.int32)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cca_embed.linalg.simd import lowest_bit
+from cca_embed.linalg.simd import lowest_bit, prefetch
 from cca_embed.reading.chunks import DOCUMENT_END, PIECE_END, WHITE_SPACE
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.jit import kernel
@@ -23,6 +23,7 @@ BOUNDARY = -3
 _TERMINATOR, _DOCUMENT_END = PIECE_END + DOCUMENT_END
 _SPARE_BYTES = 192
 _KEY_BYTES = 12
+_BATCH = 1024  # bytes, whose slots are all asked for before the first is read
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HASHED = np.uint64(0xFEFEFEFE)  # UTF-8 never has these bytes, so no short piece has this key
 _LOW_HALF, _HALF = np.uint64(2**32 - 1), np.uint64(32)
@@ -62,7 +63,7 @@ class PieceTable:
     """
 
     def __init__(self, capacity: int = 2**15) -> None:
-        capacity = 1 << capacity.bit_length()
+        capacity = 1 << max(capacity, _BATCH).bit_length()
         self._size = 0
         # A slot holds a key of twelve bytes and then the piece's number plus one, or 0 if free.
         self._slots = np.zeros((2 * capacity, 2), np.uint64)
@@ -96,16 +97,19 @@ class PieceTable:
             text = np.empty(2 * used + len(data), np.uint8)
             text[:used] = self.text
             self._text = text
-        ids, written = np.empty(n_events, np.int32), 0
+        ids, keys = np.empty(n_events, np.int32), np.empty((_BATCH, 5), np.uint64)
+        block = written = 0
         while True:
             table = self._slots, self._starts, self._text, self._size
-            written, self._size = _number_pieces(data, breaks, events, ids, written, *table)
-            if written == n_events:
+            block, written, self._size = _number_pieces(
+                data, breaks, events, block, keys, ids, written, *table
+            )
+            if block >= len(events):
                 return ids
             self._grow()
 
     def _grow(self) -> None:
-        if self._size >= MAX_PIECES:
+        if len(self._starts) > MAX_PIECES:
             raise InputError(
                 f"The corpus has over {MAX_PIECES:,} distinct tokens, which is the limit. "
                 "Remove identifiers and numbers from it first."
@@ -113,7 +117,7 @@ class PieceTable:
         larger = np.zeros((2 * len(self._slots), 2), np.uint64)
         _rehash(self._slots, larger)
         self._slots = larger
-        self._starts = np.pad(self._starts, (0, self._size))
+        self._starts = np.pad(self._starts, (0, len(self._starts) - 1))
 
     def close(self) -> None:
         """Free the memory that only :meth:`add` needs."""
@@ -168,72 +172,92 @@ def _home(head: np.uint64, tail: np.uint64, n_slots: int) -> np.uint64:
 
 
 @kernel(allocates=False)
+def _make_keys(
+    data: np.ndarray,
+    breaks: np.ndarray,
+    events: np.ndarray,
+    first: int,
+    slots: np.ndarray,
+    keys: np.ndarray,
+) -> int:
+    """Describe each event of the batch that starts at block ``first``, and return their number.
+
+    A row of ``keys`` holds the two parts of the key, its slot, and the piece's start and length.
+    """
+    n_keys = np.uint64(0)
+    for block in range(first, min(first + _BATCH // 64, len(events))):
+        pending = events[block]
+        while pending:
+            at, length = 64 * block + lowest_bit(pending), 0
+            pending &= pending - np.uint64(1)
+            ahead = eight_bytes(breaks, at >> 3) >> np.uint64(at & 7)
+            while not ahead:
+                length += 56
+                ahead = eight_bytes(breaks, (at + length) >> 3) >> np.uint64(at & 7)
+            length += lowest_bit(ahead)
+            if length <= _KEY_BYTES:
+                head = eight_bytes(data, at) | _FILLING[np.uint64(length), 0]
+                tail = (eight_bytes(data, at + 8) | _FILLING[np.uint64(length), 1]) & _LOW_HALF
+            else:
+                head, tail = eight_bytes(data, at + length - 8) + np.uint64(length), _HASHED
+                for offset in range(at, at + length - 8, 8):
+                    head = (head ^ (head >> np.uint64(29))) * _GOLDEN ^ eight_bytes(data, offset)
+            slot = _home(head, tail, len(slots))
+            prefetch(slots, 2 * np.int64(slot))
+            keys[n_keys, 0], keys[n_keys, 1], keys[n_keys, 2] = head, tail, slot
+            keys[n_keys, 3], keys[n_keys, 4] = at, length
+            n_keys += np.uint64(1)
+    return np.int64(n_keys)  # type: ignore[return-value]
+
+
+@kernel(allocates=False)
 def _number_pieces(
     data: np.ndarray,
     breaks: np.ndarray,
     events: np.ndarray,
+    block: int,
+    keys: np.ndarray,
     ids: np.ndarray,
     written: int,
     slots: np.ndarray,
     starts: np.ndarray,
     text: np.ndarray,
     size: int,
-) -> tuple[int, int]:
-    """Write an id for each event until the table is full. Return the counts of ids and pieces.
+) -> tuple[int, int, int]:
+    """Write an id for each event from ``block`` on, until the table may have no room for a batch.
 
-    Events are cleared as they are used, so a further call goes on where this one stopped. Indices
-    are unsigned, which spares every access numba's test for a negative one.
+    Returns the next block, the number of ids written and the size of the table. Indices are
+    unsigned, which spares every access numba's test for a negative one.
     """
     one, mask = np.uint64(1), np.uint64(len(slots) - 1)
-    for block in range(len(events)):
-        pending, events[block] = events[block], 0
-        while pending:
-            at, length = 64 * block + lowest_bit(pending), 0
-            ahead = eight_bytes(breaks, at >> 3) >> np.uint64(at & 7)
-            while not ahead:
-                length += 56
-                ahead = eight_bytes(breaks, (at + length) >> 3) >> np.uint64(at & 7)
-            length += lowest_bit(ahead)
-
-            if length == 0:
-                number = BOUNDARY if data[at] == _DOCUMENT_END else LINE_END
-            else:
-                if length <= _KEY_BYTES:
-                    head = eight_bytes(data, at) | _FILLING[np.uint64(length), 0]
-                    tail = (eight_bytes(data, at + 8) | _FILLING[np.uint64(length), 1]) & _LOW_HALF
-                else:
-                    head, tail = eight_bytes(data, at + length - 8) + np.uint64(length), _HASHED
-                    for offset in range(at, at + length - 8, 8):
-                        head = (head ^ (head >> np.uint64(29))) * _GOLDEN ^ eight_bytes(
-                            data, offset
-                        )
-                slot = _home(head, tail, len(slots))
-                while True:
-                    number = np.int64(slots[slot, 1] >> _HALF) - 1
-                    if number < 0:
+    while block < len(events) and size + _BATCH // 2 < len(starts):
+        for row in range(_make_keys(data, breaks, events, block, slots, keys)):
+            head, tail, slot = keys[row, 0], keys[row, 1], keys[row, 2]
+            at, length = keys[row, 3], keys[row, 4]
+            number = np.int64(slots[slot, 1] >> _HALF) - 1
+            while number >= 0:
+                if slots[slot, 0] == head and slots[slot, 1] & _LOW_HALF == tail:
+                    if tail != _HASHED:
                         break
-                    if (slots[slot, 0] == head) & (slots[slot, 1] & _LOW_HALF == tail):
-                        if length <= _KEY_BYTES:
-                            break
-                        known, same = starts[number], 0
-                        while same < length and text[known + same] == data[at + same]:
-                            same += 1
-                        if same == length and text[known + same] == _TERMINATOR:
-                            break
-                    slot = (slot + one) & mask
-                if number < 0:
-                    if size == len(starts) - 1:
-                        events[block] = pending
-                        return written, size
-                    number, size, free = size, size + 1, starts[size]
-                    slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(size) << _HALF
-                    for offset in range(length):
-                        text[np.uint64(free + offset)] = data[np.uint64(at + offset)]
-                    text[free + length], starts[size] = _TERMINATOR, free + length + 1
+                    known, same = np.uint64(starts[number]), np.uint64(0)
+                    while same < length and text[known + same] == data[at + same]:
+                        same += one
+                    if same == length and text[known + same] == _TERMINATOR:
+                        break
+                slot = (slot + one) & mask
+                number = np.int64(slots[slot, 1] >> _HALF) - 1
+            if number < 0 and not length:
+                number = BOUNDARY if data[at] == _DOCUMENT_END else LINE_END
+            elif number < 0:
+                number, size, free = size, size + 1, np.uint64(starts[size])
+                slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(size) << _HALF
+                for offset in range(max(length, np.uint64(16))):  # a fixed count is predictable
+                    text[free + offset] = data[at + offset]
+                text[free + length], starts[size] = _TERMINATOR, free + length + one
             ids[np.uint64(written)] = number
             written += 1
-            pending &= pending - one
-    return written, size
+        block += _BATCH // 64
+    return block, written, size
 
 
 @kernel(allocates=False)

@@ -266,7 +266,7 @@ def _no_words(text: Text, n_documents: int, preprocessor: Preprocessor) -> Input
 
 def _check_applied(tokens: Tokens, unit: str, dedupe: bool) -> None:
     """Refuse what only reading the text can do."""
-    if unit not in ("auto", "line", tokens.unit):
+    if unit not in ("auto", tokens.unit):
         option = f'`unit="{unit}"`'
     elif dedupe and "dedupe" not in tokens._applied:
         option = "`dedupe=True`"
