@@ -8,6 +8,8 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
+
 _ELEMENTS = """
     a abbr acronym address area article aside audio b base bdi bdo big blockquote body br button
     canvas caption center cite code col colgroup dd del details dfn div dl dt em embed fieldset
@@ -33,7 +35,7 @@ _ENTITY = re.compile(rb"&(?:amp;)*(#\d{1,7}|#x[\da-f]{1,6}|[a-z][a-z\d]{1,30});"
 _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 
 _ADDRESS = (
-    r"(?i:(?:https?|ftp)://PATH*+|(?<![a-z0-9])www[0-9]?\.[a-z0-9-]++\.PATH++)"
+    r"(?i:(?:https?|ftp)://PATH*+|(?<![a-z0-9])www\.[a-z0-9-]++\.PATH++)"
     r"|(?<![WORD.-])(?:[WORD-]++\.)++(?:com|org|net|edu|gov|int|info|(?!js)[a-z]{2})/PATH*+"
     r"|(?<![WORD.+-])(?:mailto:)?[WORD][WORD.+-]*+@[WORD-]++(?:\.[WORD-]++)+"
 ).replace("WORD", "a-zA-Z0-9_")
@@ -42,8 +44,7 @@ ADDRESS = _ADDRESS.replace("PATH", "[!#-;=?-~\xc0-\u07ff]")
 _ADDRESS_IN_UTF8 = re.compile(
     _ADDRESS.replace("PATH", r"(?:[!#-;=?-~]|[\xc3-\xdf][\x80-\xbf])").encode()
 )
-_SIGNS_OF_ADDRESS = (b"/", b"@", b"ww.", b"WW.")
-SIGNS_OF_MARKUP = ("<", "&", *(sign.decode() for sign in _SIGNS_OF_ADDRESS))
+SIGNS_OF_MARKUP = "<", "&", "/", "@", "ww.", "WW."
 _NEXT_SPACE = re.compile(rb"[ \t\r\n\xf8-\xff]|\Z")
 
 
@@ -67,7 +68,10 @@ def drop_addresses(data: bytes) -> bytes:
     """Remove web addresses, also bare ones such as t.co/x, and e-mail addresses."""
     # The pattern is slow, so it only sees the runs between spaces that show a sign of an address.
     kept, done = [], 0
-    for at in sorted(at for sign in _SIGNS_OF_ADDRESS for at in _occurrences(data, sign)):
+    array = np.frombuffer(data, np.uint8)
+    dots = np.flatnonzero(array[2:] == ord("."))
+    after_ww = dots[(array[dots] | 32 == ord("w")) & (array[dots + 1] | 32 == ord("w"))]
+    for at in sorted([*_occurrences(data, b"/"), *_occurrences(data, b"@"), *after_ww.tolist()]):
         if at >= done:
             start = max(done, data.rfind(b" ", done, at))
             space = _NEXT_SPACE.search(data, at)
@@ -117,13 +121,28 @@ def _occurrences(data: bytes, sign: bytes) -> Iterator[int]:
         yield at
 
 
+def _replace(
+    pattern: re.Pattern[bytes],
+    first_byte: bytes,
+    replacement: Callable[[re.Match[bytes]], bytes],
+    data: bytes,
+) -> bytes:
+    """Do as ``pattern.sub`` does, but pass over clean text many times faster."""
+    kept, done = [], 0
+    for at in _occurrences(data, first_byte):
+        if at >= done and (match := pattern.match(data, at)):
+            kept += data[done:at], replacement(match)
+            done = match.end()
+    return b"".join([*kept, data[done:]])
+
+
 def _unescape(data: bytes) -> bytes:
     """Decode entities. This goes first, as feeds escape their tags, and often their entities."""
 
     def character(entity: re.Match[bytes]) -> bytes:
         return html.unescape(f"&{entity[1].decode()};").encode().translate(_ONE_LINE)
 
-    return _ENTITY.sub(character, data) if b"&" in data else data
+    return _replace(_ENTITY, b"&", character, data)
 
 
 def _drop_tags(data: bytes, only_html: bool) -> bytes:
@@ -133,4 +152,4 @@ def _drop_tags(data: bytes, only_html: bool) -> bytes:
             return tag[0]
         return b"" if name.lower() in _WITHIN_WORDS else b" "
 
-    return _TAG.sub(replacement, data) if b"<" in data else data
+    return _replace(_TAG, b"<", replacement, data)

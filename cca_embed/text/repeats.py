@@ -32,13 +32,14 @@ class RepeatRule:
     min_tokens: int = MIN_TOKENS
     max_copies: int = MAX_COPIES
 
-    def apply(self, tokens: Tokens) -> Tokens:
-        """The same documents without their surplus lines."""
+    def apply(self, tokens: Tokens, *, use_up: bool = False) -> Tokens:
+        """The same documents without their surplus lines. ``use_up`` may leave ``tokens`` empty."""
         shelf = Shelf()
         stored = [shelf.put(hashes) for hashes in self.hashes(tokens)]
         surplus = self.surplus(lambda: (block.load()[0] for block in stored))
         offsets = np.cumsum([0, *(len(block.load()[0]) for block in stored)])
-        limited = self.drop(tokens, np.concatenate([offsets[:0], *map(np.add, surplus, offsets)]))
+        places = np.concatenate([offsets[:0], *map(np.add, surplus, offsets)])
+        limited = self.drop(tokens, places, use_up=use_up)
         report_repeats(tokens.n_lines - limited.n_lines, tokens.n_tokens, limited.n_tokens)
         return limited
 
@@ -64,7 +65,7 @@ class RepeatRule:
             found.append(suspects[is_surplus])
         return found
 
-    def drop(self, tokens: Tokens, surplus: np.ndarray) -> Tokens:
+    def drop(self, tokens: Tokens, surplus: np.ndarray, *, use_up: bool = False) -> Tokens:
         """Leave out the lines at these places among those that :meth:`hashes` gave."""
         if not len(surplus):
             return tokens
@@ -77,7 +78,7 @@ class RepeatRule:
                 yield n_lines + long[own - n_long]
                 n_lines, n_long = n_lines + len(lengths), n_long + len(long)
 
-        return tokens.without_lines(np.concatenate(list(unwanted())))
+        return tokens.without_lines(np.concatenate(list(unwanted())), use_up=use_up)
 
     def _frequent(self, parts: Callable[[], Iterable[np.ndarray]]) -> np.ndarray:
         """The sorted hashes that occur too often. Each pass sorts as many as the budget allows."""

@@ -51,6 +51,7 @@ _POSSESSIVE = re.compile(POSSESSIVE, re.IGNORECASE)
 _INNER_APOSTROPHE = re.compile(INNER_APOSTROPHE, re.IGNORECASE)
 _BEFORE_IS = re.compile(rf"\b({'|'.join(WORDS_BEFORE_IS)})'(?=s\b)", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DOTTED_I = re.compile("i\u0307+")
 _CANNOT = re.compile(r"\b(can)(not)\b", re.IGNORECASE)
 _FUSED = re.compile("cannot|gimme|gonna|gotta|lemme|wanna", re.IGNORECASE)
@@ -75,7 +76,9 @@ _WORD_CHARACTERS[ord("_")] = "_"
 _IS_MARK = _Translation(
     lambda c: "m" if unicodedata.combining(unicodedata.normalize("NFKD", c)[0]) else " "
 )
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_PLAIN = _Translation(
+    lambda c: unicodedata.normalize("NFKC", c) if "ﬀ" <= c <= "ﬆ" else _VISIBLE[ord(c)]
+)
 
 
 def _normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
@@ -105,7 +108,7 @@ def _restored(run: re.Match[str]) -> str:
 
 def normalize(text: str) -> str:
     """Drop invisible formatting characters, write out ligatures and compose accents (NFC)."""
-    return text if text.isascii() else normalize_keeping_ligatures(text.translate(_LIGATURES))
+    return text if text.isascii() else _normal_form("NFC", text.translate(_PLAIN))
 
 
 def normalize_keeping_ligatures(text: str) -> str:
@@ -123,7 +126,8 @@ def lowercase(text: str) -> str:
     if text.isascii():
         return text.lower()
     lowered = _normal_form("NFD", text).lower()
-    return unicodedata.normalize("NFC", _DOTTED_I.sub("i", lowered))
+    lowered = _DOTTED_I.sub("i", lowered) if "\u0307" in lowered else lowered
+    return unicodedata.normalize("NFC", lowered)
 
 
 def turkish_lowercase(text: str) -> str:
@@ -150,9 +154,10 @@ def find_words(text: str) -> str:
     >>> find_words("America’s won't, it's l'homme").split()
     ['America', "won't", "it's", 'l', 'homme']
     """
-    text = _APOSTROPHES.sub("'", text)
-    if "'" not in text:
-        return keep_words(text)
+    text = text if text.isascii() else _APOSTROPHES.sub("'", text)
+    stem, apostrophe, rest = text.partition("'")
+    if not apostrophe or (rest == "s" and stem.isalnum() and stem.lower() not in WORDS_BEFORE_IS):
+        return keep_words(stem)
     # An apostrophe that stays is set aside as the letter ʼ, which the first line has just removed.
     text = _INNER_APOSTROPHE.sub("ʼ", _POSSESSIVE.sub(" ", _BEFORE_IS.sub(r"\1ʼ", text)))
     return keep_words(text).replace("ʼ", "'")
@@ -162,15 +167,14 @@ def keep_words(text: str) -> str:
     """Keep runs of letters, marks, digits and inner underscores."""
     if text.isalnum():
         return text
-    return " ".join(map(_trim, text.translate(_WORD_CHARACTERS).split()))
+    runs = text.translate(_WORD_CHARACTERS).split()
+    return " ".join([run if run.isalnum() else _trim(run) for run in runs])
 
 
 def _trim(run: str) -> str:
-    """A word starts at a letter or digit: a mark before that belonged to something dropped."""
-    if run.isalnum():
-        return run
-    start = next((at for at, character in enumerate(run) if character.isalnum()), len(run))
-    return run[start:].rstrip("_")
+    """Cut a run to start at a letter or digit. A mark before that belonged to something dropped."""
+    first = _LETTER_OR_DIGIT.search(run)
+    return run[first.start() :].rstrip("_") if first else ""
 
 
 def keep_alphanumeric(text: str) -> str:

@@ -142,7 +142,7 @@ def tokenize(
             raise _no_words(text, tokens.n_documents, preprocessor)
         report([findings], text.name)
         if rule := repeat_rule(preprocessor, keep_repeats=keep_repeats, dedupe=dedupe):
-            tokens = rule.apply(tokens)
+            tokens = rule.apply(tokens, use_up=True)
         tokens = _drop_rare_and_short(tokens, preprocessor, text.name)
         tokens = replace(tokens, _applied=frozenset(["dedupe"] if dedupe else []))
         release_freed()

@@ -154,17 +154,22 @@ class Tokens:
             yield ends, np.diff(ends, prepend=before) - 1
             before = (ends[-1] if len(ends) else before) - len(block)
 
-    def without_lines(self, numbers: np.ndarray) -> "Tokens":
-        """The same documents without the lines that have these sorted numbers."""
+    def without_lines(self, numbers: np.ndarray, *, use_up: bool = False) -> "Tokens":
+        """The same documents without the lines that have these sorted numbers.
+
+        With ``use_up``, these tokens are freed along the way, and must not be read again.
+        """
 
         def blanked() -> Iterator[np.ndarray]:
             first = 0
-            for ids, (ends, _) in zip(self.blocks(), self.line_spans(), strict=True):
+            for ids in self._use_up() if use_up else self.blocks():
+                ends = np.flatnonzero(ids == LINE_END)
                 own = numbers[slice(*numbers.searchsorted([first, first + len(ends) + 1]))]
-                unwanted = np.zeros(len(ends) + 1, bool)
-                unwanted[own - first] = True
-                sizes = np.diff(ends, prepend=-1, append=len(ids) - 1)
-                yield np.where(np.repeat(unwanted, sizes), DROPPED, ids) if len(own) else ids
+                bounds = np.concatenate(([0], ends + 1, [len(ids)]))
+                ids = ids.copy() if len(own) else ids
+                for start, stop in zip(bounds[own - first], bounds[own - first + 1], strict=True):
+                    ids[start:stop] = DROPPED
+                yield ids
                 first += len(ends)
 
         return self.rewritten(self.words, blanked(), self.phrases) if len(numbers) else self

@@ -180,19 +180,28 @@ def _measure_lines(data: np.ndarray, lines: np.ndarray) -> int:
         if start < stop:
             width = first_word = kind = has_stop = 0
             at = start if stop - previous <= _MAX_LINE_BYTES else stop
+            while at < stop and first_word < _MAX_WORD and data[at] != _SPACE:
+                first_word, at = first_word + (data[at] & 0xC0 != 0x80), at + 1
+            at = start if stop - previous <= _MAX_LINE_BYTES else stop
+            # ASCII goes 64 bytes at a time. The rest, and the last character, is decoded.
+            while at < stop - 1 and at + 65 <= len(data):
+                step = min(64, stop - 1 - at)
+                own = ~np.uint64(0) >> np.uint64(64 - step)
+                if own & bytes_between(data, at, 0x80, 0xFF):
+                    break
+                marks = bytes_between(data, at, 0x2E, 0x2E) | bytes_between(data, at, 0x21, 0x21)
+                marks |= bytes_between(data, at, 0x3F, 0x3F)
+                has_stop |= own & marks & bytes_between(data, at + 1, _SPACE, _SPACE) != 0
+                width, at = width + step, at + step
             while at < stop:
                 code, at = np.int64(data[at]), at + 1
                 if 0xC0 <= code < 0xF0:
                     code &= 0x1F
                 while at < stop and data[at] & 0xC0 == 0x80:
                     code, at = (code << 6 | data[at] & 0x3F) & 0xFFFF, at + 1
-                if code == _SPACE:
-                    first_word = first_word or width
-                    has_stop |= kind == _STOP
                 kind, width = _PUNCTUATION[code], width + 1
-                has_stop |= kind == _STOP and (code > 0x7F or at == stop)
+                has_stop |= kind == _STOP and (code > 0x7F or at == stop or data[at] == _SPACE)
             small = data[start] >= 0xC3 or 0x61 <= data[start] <= 0x7A
-            first_word = min(first_word or width, _MAX_WORD)
             width = width + start - begin if 0 < width <= MAX_WIDTH else 0
             row = lines[n_lines]
             row[0], row[1], row[2], row[3], row[4] = start, stop, document, width, first_word
