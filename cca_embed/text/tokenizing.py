@@ -225,7 +225,8 @@ def _read(
     tokens = index_text(text, preprocessor)
     provenance = Provenance.of(reading.text_field, bytes(digests) if reading.conditions else None)
     sizes = text.n_missing, tokens.n_tokens, tokens.n_lines, tokens.n_documents
-    return replace(tokens, unit=unit, provenance=provenance), Findings(text.selection, *sizes)
+    tokens = replace(tokens, unit=unit, provenance=provenance, text_fields=text.text_fields)
+    return tokens, Findings(text.selection, *sizes)
 
 
 def _drop_rare_and_short(tokens: Tokens, preprocessor: Preprocessor, name: str) -> Tokens:

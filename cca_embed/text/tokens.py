@@ -1,5 +1,6 @@
 """A corpus as integers."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from cca_embed.reading.column import Column
 from cca_embed.reading.conditions import parse_conditions
-from cca_embed.reading.provenance import Provenance
+from cca_embed.reading.provenance import DIGEST_BYTES, Provenance, digesting
 from cca_embed.reading.selection import Selection
 from cca_embed.runtime.checks import check_integer, resolve_seed
 from cca_embed.runtime.errors import InputError
@@ -71,6 +72,8 @@ class Tokens:
     _applied: frozenset[str] = frozenset()
     """Which of ``dedupe`` and ``phrases`` were asked for, whether or not they found anything."""
     provenance: Provenance = field(default_factory=Provenance)
+    text_fields: tuple[str, ...] = ()
+    """The columns or fields that were read as the text, whether or not they were named."""
 
     @property
     def n_tokens(self) -> int:
@@ -263,6 +266,14 @@ class Tokens:
         for origin, text in read_again(documents.reopen, set(origins)) if documents.reopen else ():
             found.setdefault(origin, []).append(text)
         return ["".join(found[origin]) if origin in found else None for origin in origins]
+
+    def digests(self) -> bytes | None:
+        """Each document's digest for ``provenance``, or None if the source cannot be reread."""
+        if self._documents.reopen is None:
+            return None
+        found = bytearray()
+        deque(digesting(self._documents.reopen().chunks, found), maxlen=0)
+        return np.frombuffer(found, f"V{DIGEST_BYTES}")[self.origins].tobytes()
 
     def passages(self, positions: ArrayLike, width: int = 12) -> list[Passage]:
         """The original text around some tokens, for which the source is read once more.
