@@ -1,54 +1,60 @@
 """A sparse matrix whose blocks live on the workers of a Dask cluster."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING
+from operator import getitem
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cca_embed.cluster.connection import share
+from cca_embed.cluster.tasks import share, submit, writable
 from cca_embed.linalg.blocks import Block, Result, RowBlocks
 from cca_embed.linalg.spmm import drain_panel
+from cca_embed.runtime.threads import parallel_for, parallel_map
 
 if TYPE_CHECKING:
-    from distributed import Client, Future
-
-GROUP = 16  # blocks to a task, so that a task's work outweighs its scheduling
+    from distributed import Future
 
 
 class RemoteBlocks(RowBlocks):
-    """Each handle is ``(future, i)``: entry i of a list of blocks that one worker holds.
+    """Each handle is ``(future, i)``: entry i of a shard, the list of blocks that one worker holds.
 
-    Every future has a recipe that leads back to the input, so Dask can rebuild a lost one.
+    Blocks are dealt to the shards in turn, so that the workers share the first rows too. Every
+    future has a recipe that leads back to the input, so Dask can rebuild one that is lost.
     """
 
     @classmethod
-    def from_groups(
-        cls, bounds: np.ndarray, columns: int, futures: Sequence["Future"]
+    def from_shards(
+        cls, bounds: np.ndarray, columns: int, shards: Sequence["Future"]
     ) -> "RemoteBlocks":
-        """Join futures that each hold ``GROUP`` consecutive blocks."""
-        return cls(
-            bounds, columns, ((futures[b // GROUP], b % GROUP) for b in range(len(bounds) - 1))
-        )
+        """The matrix in which shard s of n holds blocks s, s + n, s + 2n and so on."""
+        n = len(shards)
+        return cls(bounds, columns, ((shards[b % n], b // n) for b in range(len(bounds) - 1)))
 
-    @property
-    def client(self) -> "Client":
-        """The client that owns the blocks."""
-        return self.handles[0][0].client
+    def _submit(self, function: Callable[..., object], *arguments: object) -> list["Future"]:
+        """For each shard, the future list of ``function(block, rows, *arguments)``."""
+        rows: dict[Future, list[slice]] = defaultdict(list)
+        for (shard, _), own in zip(self.handles, self.rows, strict=True):
+            rows[shard].append(own)
+        return [submit(s.client, _apply, function, s, own, *arguments) for s, own in rows.items()]
 
-    def _submit(self, function: Callable[..., object], *arguments: object) -> Iterator["Future"]:
-        """One future a group, for the list of ``function(block, rows, *arguments)``."""
-        pairs = zip(self.handles, self.rows, strict=True)
-        for future, group in groupby(pairs, lambda pair: pair[0][0]):
-            rows = [own for _, own in group]
-            yield self.client.submit(_apply, function, future, rows, *arguments, pure=False)
+    def _gather(self, function: Callable[..., object], *arguments: object) -> list[Any]:
+        """``function(block, rows, *arguments)`` for each block, in order."""
+        futures = self._submit(function, *arguments)
+        shards, n = futures[0].client.gather(futures), len(futures)
+        return [shards[b % n][b // n] for b in range(len(self.handles))]
 
     def collect(self, function: Callable[[Block, slice], Result]) -> Iterator[Result]:
-        return _results(self._submit(function))
+        return iter(self._gather(function))
+
+    def blocks(self) -> Iterator[Block]:
+        """The blocks, fetched one at a time so that the client never holds them all."""
+        waiting = deque(submit(s.client, getitem, s, i) for s, i in self.handles)
+        while waiting:
+            yield as_block(waiting.popleft().result())
 
     def map(self, function: Callable[[Block, slice], Block]) -> "RemoteBlocks":
-        return self.from_groups(self.bounds, self.shape[1], list(self._submit(function)))
+        return self.from_shards(self.bounds, self.shape[1], self._submit(function))
 
     view = map
 
@@ -60,29 +66,29 @@ class RemoteBlocks(RowBlocks):
         first: int = 0,
         add: bool = False,
     ) -> None:
-        head = self._head(len(out), self.shape[1])
-        products = _results(head._submit(_product, share(self.client, panel), self.shape[1]))
-        for rows, product in zip(head.rows, products, strict=True):
-            drain_panel(_writable(product), out[rows], first, scale[rows], add)
+        head, client = self._head(len(out), self.shape[1]), self.handles[0][0].client
+        products = head._gather(_product, share(client, panel), self.shape[1])
+
+        def drain(item: tuple[slice, np.ndarray]) -> None:
+            rows, product = item
+            drain_panel(writable(product), out[rows], first, scale[rows], add)
+
+        parallel_for(drain, zip(head.rows, products, strict=True))
 
 
-def _results(futures: Iterator["Future"]) -> Iterator:
-    """Start every task, then fetch and release the results one at a time."""
-    pending = deque(futures)
-    while pending:
-        yield from pending.popleft().result()
+def as_block(arrays: Sequence[np.ndarray]) -> Block:
+    """The block of arrays that may have crossed the network."""
+    return Block(*map(writable, arrays))
 
 
-def _apply(
-    function: Callable[..., object], blocks: list, rows: list[slice], *arguments: object
-) -> list:
-    return [function(Block(*b), own, *arguments) for b, own in zip(blocks, rows, strict=False)]
+# The rest runs on the workers.
+
+
+def _apply(function: Callable[..., object], shard: list, rows: list[slice], *shared: Any) -> list:
+    shared = tuple(writable(one) if isinstance(one, np.ndarray) else one for one in shared)
+    pairs = zip(shard, rows, strict=False)  # a product with a corner uses only the first blocks
+    return list(parallel_map(lambda pair: function(as_block(pair[0]), pair[1], *shared), pairs))
 
 
 def _product(block: Block, rows: slice, panel: np.ndarray, columns: int) -> np.ndarray:
-    return Block(*map(_writable, block)).product(rows, _writable(panel), columns)
-
-
-def _writable(array: np.ndarray) -> np.ndarray:
-    """Arrays can arrive read-only or unaligned, for which numba would compile everything again."""
-    return np.require(array, requirements=["C", "W", "A"])
+    return block.product(rows, panel, columns)

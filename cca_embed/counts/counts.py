@@ -17,6 +17,7 @@ from cca_embed.runtime.archive import Archive, open_archive, pack_words, save_ar
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
 from cca_embed.runtime.spill import Shelf
+from cca_embed.text.phrases.joiner import phrase_digest, used_phrases
 from cca_embed.text.preprocess import Scheme, migrate_scheme
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class Counts:
     unit : {"auto", "line", "paragraph", "document"}
         Where the windows stopped.
     phrases : tuple of str
-        The phrases that were joined into words.
+        The phrases that were joined into words. A file keeps only those that occur in the text.
     provenance : Provenance or None
         Which text was read. Files of formats 1 and 2 do not say.
     """
@@ -87,6 +88,8 @@ class Counts:
     unit: str = "line"
     phrases: tuple[str, ...] = ()
     provenance: Provenance | None = None
+    stored_digest: str | None = None
+    """The :attr:`phrase_digest` of counts from a file, whose ``phrases`` may be incomplete."""
     asked: dict[str, object] = field(default_factory=dict)
     """How the model that made them chose its text, so that it knows them again. It is not saved."""
 
@@ -97,6 +100,11 @@ class Counts:
     def n_entries(self) -> int:
         """The number of non-zero counts, which sets the cost of factorising them."""
         return sum(sum(m.collect(lambda block, rows: len(block.indices))) for m in self.matrices)
+
+    @property
+    def phrase_digest(self) -> str:
+        """Equal for two counts exactly when the same phrases were looked for in both."""
+        return self.stored_digest or phrase_digest(self.phrases)
 
     @property
     def is_local(self) -> bool:
@@ -159,7 +167,8 @@ class Counts:
             "n_tokens": self.n_tokens,
             "n_words": len(self.words),
             "unit": self.unit,
-            "phrases": self.phrases,
+            "phrases": used_phrases(self.phrases, self.words),
+            "phrase_digest": self.phrase_digest,
             "provenance": self.provenance and self.provenance.to_json(),
         }
         save_archive(path, "counts", header, self._arrays())
@@ -198,6 +207,7 @@ def read_counts(path: StrPath, read: Callable[[Archive, int, np.ndarray], RowBlo
             header["unit"],
             tuple(header["phrases"]),
             header["provenance"] and Provenance.from_json(header["provenance"]),
+            header.get("phrase_digest"),
         )
 
 

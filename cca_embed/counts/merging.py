@@ -71,6 +71,7 @@ def add_up(parts: Iterable[tuple[str, Counts]]) -> Counts:
         n_tokens=sum(part.n_tokens for part in loaded),
         matrices=matrices,
         defaults={name: value for part in loaded for name, value in part.defaults.items()},
+        phrases=tuple(sorted({phrase for part in loaded for phrase in part.phrases})),
         provenance=_merged_provenance([part.provenance for part in loaded]),
         asked=first.asked if all(part.asked == first.asked for part in loaded) else {},
     )
@@ -122,11 +123,12 @@ def _agreeing(parts: Iterable[tuple[str, Counts]]) -> Iterator[tuple[str, Counts
                     + (_how_to_match(name, counts) if older else _how_to_match(origin, other))
                 )
         first = first or (name, counts)
-        if odd := set(counts.phrases) ^ set(first[1].phrases):
+        if counts.phrase_digest != first[1].phrase_digest:
+            odd = set(counts.phrases) ^ set(first[1].phrases)
+            example = f", and only one of them joins {min(odd)!r}" if odd else ""
             raise InputError(
-                f"Cannot merge: {name} and {first[0]} have different phrases, and only one of "
-                f"them joins {min(odd)!r}. Count every part with the same `phrase_list`, since "
-                "`phrases` finds other ones in each text."
+                f"Cannot merge: {name} and {first[0]} have different phrases{example}. Count every "
+                "part with the same `phrase_list`, since `phrases` finds other ones in each text."
             )
         yield name, counts
 

@@ -40,6 +40,7 @@ from cca_embed.runtime.checks import Allowed, Between, Seed, check_fields, resol
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.runtime.threads import use_limits, use_threads
 from cca_embed.text.phrases import PhraseList
+from cca_embed.text.phrases.joiner import used_phrases
 from cca_embed.text.preprocess import PreprocessSpec, get_preprocessor
 from cca_embed.text.tokenizing import Corpus, ReadingOptions, check_options
 from cca_embed.text.tokens import Tokens
@@ -260,7 +261,7 @@ class EmbeddingModel(TextTransformer):
             np.ascontiguousarray(fitted.vectors, np.float32),
             frequencies=corpus.frequencies[:size],
             preprocess=corpus.preprocess,
-            phrases=corpus.phrases,
+            phrases=used_phrases(corpus.phrases, corpus.words),
             metadata=metadata | {"unit": corpus.unit},
             subwords=fitted.subwords,
             contexts=fitted.contexts,

@@ -17,7 +17,7 @@ import numpy as np
 from cca_embed.counts.counts import Counts
 from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.documents import Documents
-from cca_embed.reading.fields import matching, no_such_field, several_fields
+from cca_embed.reading.fields import TextField, no_such_field, text_columns
 from cca_embed.runtime.checks import check_choice
 from cca_embed.runtime.errors import InputError
 from cca_embed.text.tokenizing import Corpus
@@ -132,18 +132,26 @@ class TextTransformer:
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
 
-def _texts_of(source: Any, text_field: str | None) -> Documents:
+def _texts_of(source: Any, text_field: TextField) -> Documents:
     """The text of each row of a table, or of each record. Other documents pass as they are."""
 
-    def key(names: Sequence[object], subject: str) -> object:
-        wanted, labels = None if text_field is None else str(text_field), [*map(str, names)]
-        if len(found := matching(labels, wanted)) != 1:
-            raise (several_fields if found else no_such_field)(subject, labels, wanted)
-        return names[found[0]]
+    def places(names: Iterable[object], subject: str) -> list[int]:
+        labels = [*map(str, names)]
+        if not (found := text_columns(labels, text_field, subject)):
+            raise no_such_field(subject, labels, text_field)
+        return found
+
+    def joined(values: Sequence[Any]) -> Any:
+        texts = [value for value in values if isinstance(value, str)]
+        return values[0] if len(values) == 1 else "\n\n".join(texts)
+
+    def text_of(record: Mapping[Any, Any]) -> Any:
+        values = [*record.values()]
+        return joined([values[place] for place in places(record, "A record")])
 
     if hasattr(source, "columns"):
         table = source.to_pandas() if hasattr(source, "to_pandas") else source
-        return table[key(table.columns, "The table")]
+        return map(joined, table.iloc[:, places(table.columns, "The table")].to_numpy(object))
     if isinstance(source, str) or not isinstance(source, Iterable):
         return source
-    return (one[key([*one], "A record")] if isinstance(one, Mapping) else one for one in source)
+    return (text_of(one) if isinstance(one, Mapping) else one for one in source)

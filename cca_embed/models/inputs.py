@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 
-from cca_embed.cluster.counting import RemoteTokens, load_remotely, tokenize_remotely
+from cca_embed.cluster.counting import count_remotely, load_remotely
+from cca_embed.cluster.reading import RemoteTokens, tokenize_remotely
 from cca_embed.counts.context import Context
 from cca_embed.counts.counting import count_tokens
 from cca_embed.counts.counts import Counts, is_counts_file
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
 from cca_embed.text.phrases import join_phrases, read_phrase_list
+from cca_embed.text.phrases.joiner import phrase_digest
 from cca_embed.text.preprocess import get_preprocessor
 from cca_embed.text.tokenizing import Corpus, ReadingOptions, tokenize
 from cca_embed.text.tokens import LINE_END, Tokens, shelve
@@ -65,7 +67,7 @@ def count_words(
     if isinstance(corpus, Tokens):
         counts = count_tokens(corpus, context, min_count, max_vocab)
         return replace(counts, provenance=corpus.provenance)
-    return corpus.count(context, min_count, max_vocab)
+    return count_remotely(corpus, context, min_count, max_vocab)
 
 
 def with_vocabulary(tokens: Tokens, words: Sequence[str]) -> tuple[Tokens, int]:
@@ -114,7 +116,8 @@ def _check_counts(counts: Counts, options: ReadingOptions) -> None:
         unmet.append(f'unit="{options["unit"]}"')
     if options["phrases"] and not (counts.phrases or counts.asked.get("phrases")):
         unmet.append("phrases")
-    if not set(read_phrase_list(options["phrase_list"], counts.preprocess)) <= set(counts.phrases):
+    listed = read_phrase_list(options["phrase_list"], counts.preprocess)
+    if not set(listed) <= set(counts.phrases) and phrase_digest(listed) != counts.phrase_digest:
         unmet.append("phrase_list")
     if unmet:
         raise InputError(

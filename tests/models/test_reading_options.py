@@ -43,7 +43,9 @@ def test_the_options_equal_preparing_the_text_by_hand(table):
 
 def test_no_file_or_pickle_names_what_was_left_out(table, tmp_path):
     named = table.assign(patient=["Jane Roe", "Ann Poe"] * 100)
-    model = OSCCA(5, text_field="body", where="patient!=Jane Roe")
+    model = OSCCA(
+        5, text_field="body", where="patient!=Jane Roe", phrase_list=["jane roe", "w0 w1"]
+    )
     for name, part in [("a", named[:100]), ("b", named[100:])]:
         model.count(part).save(tmp_path / f"{name}.npz")
     merged = OSCCA(5).fit(merge([tmp_path / "a.npz", tmp_path / "b.npz"])).embeddings_
@@ -125,6 +127,16 @@ def test_transform_takes_tables_and_records_and_gives_zeros_for_gaps(table):
     assert not frame.iloc[:3].to_numpy().any()
     np.testing.assert_array_equal(frame.iloc[3:], model.transform(list(table.body[3:])))
     np.testing.assert_array_equal(frame, model.transform(gappy.to_dict("records")))
+
+
+def test_transform_joins_several_text_fields(table):
+    both = table.assign(title=["w1 w2", None] * 100)
+    model = OSCCA(5, text_field=["title", "body"]).fit(both)
+    by_hand = model.transform(
+        [f"{title} {body}" for title, body in zip(["w1 w2", ""] * 100, table.body, strict=True)]
+    )
+    for source in (both, both.to_dict("records")):
+        np.testing.assert_allclose(model.transform(source), by_hand, atol=1e-6)
 
 
 def test_refit_holds_the_vocabulary_and_leaves_the_model(table):

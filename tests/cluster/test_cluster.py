@@ -1,9 +1,9 @@
-"""More text, less memory and more machines all give the same vectors."""
+"""A Dask cluster gives the bytes that threads give."""
 
 import os
-import re
 import signal
 import socket
+import textwrap
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,8 +12,9 @@ import pytest
 from sklearn.base import clone
 
 from cca_embed import OSCCA, InputError, InputWarning, SmoothedCCA
-from cca_embed.cluster import counting as remote
+from cca_embed.cluster import reading as remote
 from cca_embed.cluster.connection import local_cluster
+from cca_embed.counts import Counts
 from cca_embed.counts import counts as table
 from cca_embed.runtime.progress import report_progress
 
@@ -32,7 +33,7 @@ def lines(zipf_lines):
 @pytest.fixture
 def corpus(lines, tmp_path, monkeypatch):
     monkeypatch.setattr(table, "_BAND_COST", 60_000)
-    monkeypatch.setattr(remote, "PART_BYTES", 40_000)
+    monkeypatch.setattr(remote, "SMALLEST_PART", 40_000)
     (tmp_path / "text.txt").write_text("\n".join(lines))
     return tmp_path / "text.txt"
 
@@ -43,31 +44,6 @@ def client():
 
     with local_cluster(2) as cluster, Client(cluster, set_as_default=False) as client:
         yield client
-
-
-@both_models
-def test_partial_fit_equals_one_fit(model, lines):
-    grown = clone(model).fit(lines[:2000])
-    known = len(grown.embeddings_)
-    grown.partial_fit(lines[2000:2500]).partial_fit(iter(lines[2500:]))
-    assert len(grown.embeddings_) > known
-    np.testing.assert_array_equal(grown.embeddings_.vectors, vectors(model, lines))
-
-
-def test_a_failed_partial_fit_changes_nothing(lines):
-    model = SmoothedCCA(12).partial_fit(lines[:3000])
-    with pytest.raises(InputError, match="at most"):
-        model.set_params(n_components=4000).partial_fit(["other words"] * 9)
-    model.set_params(n_components=12).partial_fit(lines[3000:])
-    np.testing.assert_array_equal(model.embeddings_.vectors, vectors(model, lines))
-
-
-@both_models
-def test_the_budget_named_in_the_refusal_gives_the_same_bytes(model, corpus):
-    with pytest.raises(InputError, match="need `memory=") as refusal:
-        vectors(model, corpus, memory="1MB")
-    needed = re.search(r'memory="(\w+)"', str(refusal.value))[1]
-    np.testing.assert_array_equal(vectors(model, corpus, memory=needed), vectors(model, corpus))
 
 
 @both_models
@@ -84,7 +60,7 @@ def test_counts_files_to_and_from_a_cluster(corpus, client, tmp_path):
     assert len({path.read_bytes() for path in tmp_path.glob("*.npz")}) == 1
     expected = vectors(SmoothedCCA(12), corpus)
     np.testing.assert_array_equal(vectors(model, tmp_path / "remote.npz"), expected)
-    with pytest.raises(InputError, match="stayed on the cluster"):
+    with pytest.raises(InputError, match="fitted on a cluster"):
         model.fit(corpus).partial_fit(corpus)
 
 
@@ -110,9 +86,61 @@ def test_parquet_units_conditions_and_listed_phrases_on_a_cluster(lines, client,
     assert "w0_w1" in there.words
     with pytest.raises(InputError, match="yaer"):
         OSCCA(scheduler=client, where="yaer>1").count(tmp_path / "a.parquet")
-    for option in ("phrases", "dedupe"):
-        with pytest.raises(InputError, match=f"`{option}` needs the whole corpus"):
-            OSCCA(scheduler=client, **{option: True}).count(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="heavy preprocessing needs the whole corpus"):
+        OSCCA(scheduler=client, preprocess="heavy").count(tmp_path / "a.parquet")
+
+
+def counts_there_and_here(client, source, folder, **options):
+    """The counts of a cluster, once their file is known to equal that of threads."""
+    for name, scheduler in [("there", client), ("here", None)]:
+        OSCCA(scheduler=scheduler, **options).count(source).save(folder / f"{name}.npz")
+    assert (folder / "there.npz").read_bytes() == (folder / "here.npz").read_bytes()
+    counts = Counts.load(folder / "there.npz")
+    return counts, dict(zip(counts.words, counts.frequencies, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("options", "copies"), [({}, 5), ({"dedupe": True}, 1), ({"keep_repeats": True}, 6)]
+)
+def test_repeats_are_found_across_workers(corpus, lines, client, tmp_path, options, copies):
+    footer = "Sign up for our newsletter to read more like this."  # three times on each worker
+    text = [f"{line}\n{footer}" if i % 1000 == 500 else line for i, line in enumerate(lines)]
+    corpus.write_text("\n".join(text))
+    assert counts_there_and_here(client, corpus, tmp_path, **options)[1]["newsletter"] == copies
+
+
+@pytest.mark.parametrize("share_bytes", [10**9, 40_000])  # one share for each worker, or many
+def test_a_phrase_too_rare_in_each_share_is_found(
+    corpus, lines, client, tmp_path, monkeypatch, share_bytes
+):
+    monkeypatch.setattr(remote, "SHARE_BYTES", share_bytes)
+    text = [f"{line} solar wind" if i % 1000 == 500 else line for i, line in enumerate(lines)]
+    corpus.write_text("\n".join(text))
+    _, frequencies = counts_there_and_here(client, corpus, tmp_path, phrases=True)
+    assert frequencies["solar_wind"] == 6
+
+
+def test_wrapped_text_is_joined_alike_on_every_worker(corpus, lines, client, tmp_path):
+    paragraphs = (" ".join(lines[i : i + 8]) + "." for i in range(0, len(lines), 8))
+    corpus.write_text("\n\n".join(textwrap.fill(paragraph, 70) for paragraph in paragraphs))
+    joined, _ = counts_there_and_here(client, corpus, tmp_path)
+    assert joined.tocsr().sum() > OSCCA(unit="line").count(corpus).tocsr().sum()
+
+
+@pytest.mark.parametrize("beside", [False, True])
+def test_a_sheet_and_file_names_choose_the_documents(lines, client, tmp_path, beside):
+    texts, names = tmp_path / "texts", [f"{party}_{1990 + i}" for i, party in enumerate("abab")]
+    texts.mkdir()
+    for i, name in enumerate(names):
+        (texts / f"{name}.txt").write_text("\n".join([f"only{i}", *lines[i::4]]))
+    sheet = (texts if beside else tmp_path) / "metadata.csv"
+    files = [f"{name}.txt" for name in names]
+    pd.DataFrame({"file": files, "consent": ["yes", "yes", "no", "yes"]}).to_csv(sheet, index=False)
+    options = {"name_fields": "{party}_{year}", "where": ["consent=yes", "year>1990"]}
+    counts, _ = counts_there_and_here(
+        client, texts, tmp_path, metadata=None if beside else sheet, **options
+    )
+    assert [word for word in counts.words if word.startswith("only")] == ["only1", "only3"]
 
 
 def test_a_file_that_only_the_client_sees(client):

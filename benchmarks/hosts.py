@@ -1,0 +1,183 @@
+"""Train on a Dask cluster whose hosts are network namespaces. It needs Linux and root.
+
+python -m benchmarks.hosts bytes CORPUS...   network bytes and the client's peak, on three workers
+python -m benchmarks.hosts check CORPUS      the local bytes with phrases, and with a worker cut off
+python -m benchmarks.hosts time CORPUS       two local workers beside two threads; needs no root
+
+The client, the scheduler and each worker get a namespace and a temporary folder of their own. One
+more namespace holds the bridge between them, so the machine's own network is never touched. Every
+run is compared with the same command on threads.
+"""
+
+import argparse
+import filecmp
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from benchmarks.measure import Cost, cca_embed, measure
+from benchmarks.record import SCRATCH, corpus_name, record
+
+WORKERS = ("w1", "w2", "w3")
+HOSTS = {name: f"10.77.0.{i}" for i, name in enumerate(["client", "scheduler", *WORKERS], 1)}
+SCHEDULER = f"tcp://{HOSTS['scheduler']}:8786"
+DROP_EVERYTHING = """table inet cut {
+    chain input { type filter hook input priority 0; policy drop; }
+    chain output { type filter hook output priority 0; policy drop; }
+}"""
+
+
+def namespace(host: str) -> str:
+    return f"cca-embed-{os.getpid()}-{host}"
+
+
+def ip(arguments: str) -> bytes:
+    return subprocess.check_output(["ip", *arguments.split()])
+
+
+def on(host: str, folder: Path, *command: object) -> list[str]:
+    """The command line that runs ``command`` on a host."""
+    own = [f"TMPDIR={folder / host}", f"DASK_TEMPORARY_DIRECTORY={folder / host}"]
+    return ["ip", "netns", "exec", namespace(host), "env", *own, *map(str, command)]
+
+
+def traffic(host: str) -> dict[str, int]:
+    """The bytes that a host has sent (``tx``) and received (``rx``), headers included."""
+    (link,) = json.loads(ip(f"-n {namespace(host)} -json -stats link show eth0"))
+    return {way: link["stats64"][way]["bytes"] for way in ("tx", "rx")}
+
+
+@contextmanager
+def cluster() -> Iterator[Path]:
+    """Start the hosts, and yield the folder that holds their temporary folders."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for host in ("switch", *HOSTS):
+            ip(f"netns add {namespace(host)}")
+            stack.callback(ip, f"netns delete {namespace(host)}")
+        switch = f"-n {namespace('switch')}"
+        ip(f"{switch} link add bridge0 up type bridge")
+        for host, address in HOSTS.items():
+            (folder / host).mkdir()
+            ip(f"{switch} link add to-{host} type veth peer name eth0 netns {namespace(host)}")
+            ip(f"{switch} link set to-{host} master bridge0 up")
+            ip(f"-n {namespace(host)} address add {address}/24 dev eth0")
+            for device in ("eth0", "lo"):
+                ip(f"-n {namespace(host)} link set {device} up")
+
+        def start(host: str, program: str, *arguments: object) -> None:
+            dask = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments]
+            command = on(host, folder, *dask, "--host", HOSTS[host], "--no-dashboard")
+            log = stack.enter_context((SCRATCH / f"hosts-{host}.log").open("wb"))
+            stack.callback(stack.enter_context(subprocess.Popen(command, stderr=log)).kill)
+
+        start("scheduler", "scheduler", "--port", 8786)
+        for worker in WORKERS:
+            start(worker, "worker", SCHEDULER, "--nthreads=1", "--memory-limit=4GB", "--no-nanny")
+        wait = f"Client({SCHEDULER!r}, timeout=120).wait_for_workers({len(WORKERS)}, 120)"
+        code = f"from distributed import Client; {wait}"
+        subprocess.run(on("client", folder, sys.executable, "-c", code), check=True)
+        yield folder
+
+
+def train(corpus: Path, *options: object, folder: Path | None = None) -> tuple[Path, Cost, str]:
+    """Train on threads, or from the client of the cluster in ``folder``. Also gives the log."""
+    output, log = SCRATCH / f"hosts-{'cluster' if folder else 'local'}.npz", SCRATCH / "hosts.log"
+    command = cca_embed("train", corpus.resolve(), "-o", output, "--force", *options)
+    if folder:
+        command = [*on("client", folder, *command, "--scheduler", SCHEDULER)]
+    with log.open("wb") as file:
+        cost = measure(command, stderr=file)
+    return output, cost, log.read_text()
+
+
+def beside_threads(corpus: Path, case: str, *options: object, cut_after: float = 0) -> dict:
+    """One run on a fresh cluster. A worker is cut off once the client has sent ``cut_after`` B."""
+    expected, local, _ = train(corpus, *options)
+    with cluster() as folder:
+        before, finished = {host: traffic(host) for host in HOSTS}, threading.Event()
+
+        def cut_off() -> None:
+            while not finished.wait(0.05):
+                if traffic("client")["tx"] - before["client"]["tx"] > cut_after:
+                    rules = DROP_EVERYTHING.encode()
+                    subprocess.run(on("w2", folder, "nft", "-f", "-"), input=rules, check=True)
+                    return
+
+        if cut_after:
+            threading.Thread(target=cut_off, daemon=True).start()
+        try:
+            found, cost, log = train(corpus, *options, folder=folder)
+        finally:
+            finished.set()
+        sent = {host: traffic(host)["tx"] - before[host]["tx"] for host in HOSTS}
+        received = {host: traffic(host)["rx"] - before[host]["rx"] for host in HOSTS}
+        was_cut = b"drop" in subprocess.check_output(on("w2", folder, "nft", "list", "ruleset"))
+    if bool(cut_after) != was_cut:
+        sys.exit("The run ended before the worker was cut off.")
+    sizes = re.search(r"([\d,]+) words.* ([\d,]+) tokens and ([\d,]+) non-zero", log, re.DOTALL)
+    words, tokens, entries = (int(size.replace(",", "")) for size in sizes.groups())
+    return {
+        "corpus": corpus_name(corpus),
+        "case": case,
+        "tokens": tokens,
+        "words": words,
+        "entries": entries,
+        "network_mb": round(sum(sent.values()) / 1e6),
+        "client_sent_mb": round(sent["client"] / 1e6),
+        "client_received_mb": round(received["client"] / 1e6),
+        "client_peak_gb": cost.peak_gb,
+        "local_peak_gb": local.peak_gb,
+        "same_bytes": filecmp.cmp(expected, found, shallow=False),
+    }
+
+
+def network_bytes(corpus: Path) -> list[dict]:
+    return [beside_threads(corpus, "default")]
+
+
+def check(corpus: Path) -> list[dict]:
+    phrases = beside_threads(corpus, "phrases", "--phrases")
+    halfway = phrases["client_sent_mb"] * 1e6 / 2
+    return [phrases, beside_threads(corpus, "worker cut off", cut_after=halfway)]
+
+
+def timing(corpus: Path) -> list[dict]:
+    expected, threads, _ = train(corpus, "--threads", 2)
+    expected = expected.replace(expected.with_stem("hosts-threads"))
+    found, workers, _ = train(corpus, "--threads", 2, "--scheduler", "local")
+    row = {
+        "corpus": corpus_name(corpus),
+        "threads_seconds": threads.seconds,
+        "workers_seconds": workers.seconds,
+        "time_ratio": round(workers.seconds / threads.seconds, 2),
+        "same_bytes": filecmp.cmp(expected, found, shallow=False),
+    }
+    return [row]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    jobs = {"bytes": network_bytes, "check": check, "time": timing}
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
+    options = parser.parse_args()
+    SCRATCH.mkdir(exist_ok=True)
+    rows = [row for corpus in options.corpora for row in jobs[options.job](corpus)]
+    if options.job == "time":
+        record("hosts_time", rows, ["corpus"])
+    else:
+        record("hosts", rows, ["corpus", "case"])
+    if not all(row["same_bytes"] for row in rows):
+        sys.exit("The cluster's model differs from that of threads.")
+
+
+if __name__ == "__main__":
+    main()
