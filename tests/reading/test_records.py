@@ -2,7 +2,9 @@ import csv
 import gzip
 import io
 import json
+from pathlib import Path
 
+import docx
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -320,3 +322,18 @@ def test_several_text_fields_are_paragraphs_of_one_document(tmp_path, kind):
     assert set(tokens.field_names()) - {"file", "folder"} == {"n"}
     with pytest.raises(InputError, match="no field 'titel'"):
         tokenize(source, text_field=["titel", "body"])
+
+
+def test_the_manuals_recipe_splits_an_export_of_many_articles(tmp_path, monkeypatch):
+    export = docx.Document()
+    for day, body in [("March 1, 1995 Monday", "First story"), ("May 2, 2015", "Second story")]:
+        for line in ["A title", day, "Byline: Desk", "Body", body, "Load-Date: June 3, 2020"]:
+            export.add_paragraph(line)
+        export.add_paragraph("End of Document")
+    export.save(tmp_path / "export.docx")
+    page = (Path(__file__).parents[2] / "book/manual/corpora.md").read_text("utf-8")
+    recipe = next(block for block in page.split("```") if "export.docx" in block)
+    monkeypatch.chdir(tmp_path)
+    exec(recipe.removeprefix("python"), names := {})
+    assert list(names["tokens"].lines()) == [["first", "story"], ["second", "story"]]
+    assert names["tokens"].column("date").values == ["1995-03-01", "2015-05-02"]
