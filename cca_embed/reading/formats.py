@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from cca_embed.reading import streams
 from cca_embed.reading.annotated import is_conll, is_vertical, read_conll, read_vertical
 from cca_embed.reading.archives import Expansion, is_tar, tar_members, zip_members
-from cca_embed.reading.columns import has_bare_columns, looks_like_table, read_table, read_workbook
 from cca_embed.reading.decoding import check_encoding, decode
 from cca_embed.reading.document import Batch, Document, Item
 from cca_embed.reading.fields import NoSuchField, Request, TextField
@@ -30,6 +29,12 @@ from cca_embed.reading.spreadsheets import OLE_MAGIC
 from cca_embed.reading.statistical import is_statistical, read_statistical
 from cca_embed.reading.streams import ZIP_MAGIC, Stream, open_part, open_zip, reading_errors
 from cca_embed.reading.subtitles import read_subtitles, subtitle_format
+from cca_embed.reading.table_records import (
+    has_bare_columns,
+    looks_like_table,
+    read_table,
+    read_workbook,
+)
 from cca_embed.reading.webpages import is_html, read_epub, read_html
 from cca_embed.reading.wikiextractor import is_wikiextractor, read_articles
 from cca_embed.reading.word import read_docx, read_odt
