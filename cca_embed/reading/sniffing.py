@@ -40,6 +40,10 @@ _SIGNATURES = {
         _OTHER,
     ),
     VECTORS: (b"|".join(_VECTOR_FORMS).replace(b"#", _DECIMAL), _OTHER),
+    "a terminal's output with colour codes": (
+        rb"[^\0]{0,4000}?\x1b\[[\d;]+m",
+        "Remove them first, for example with ansifilter.",
+    ),
 }
 _PATTERNS = {kind: re.compile(pattern, re.DOTALL) for kind, (pattern, _) in _SIGNATURES.items()}
 _CONTROL_CODES = bytes([*range(0x08), *range(0x0E, 0x1A)])

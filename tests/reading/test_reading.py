@@ -128,7 +128,8 @@ def test_prose_that_starts_like_something_else(read, start):
 
 
 def test_terminal_colours_are_not_words(read):
-    assert read("\x1b[1;32mgreen\x1b[0m text") == ["green text"]
+    with pytest.raises(InputError, match="colour codes"):
+        read("\x1b[1;32mgreen\x1b[0m text")
 
 
 @pytest.fixture
