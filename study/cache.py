@@ -16,11 +16,16 @@ from cca_embed.evaluation.store import settings_of
 from cca_embed.runtime.archive import pack_words, unpack_words
 from cca_embed.runtime.files import atomic_write
 from cca_embed.text import Tokens, tokenize
-from cca_embed.text.preprocess import get_preprocessor
+from cca_embed.text.preprocess import PreprocessSpec, get_preprocessor
 from cca_embed.text.tokens import shelve
 from study import DATA, key
 
 CACHE = DATA / "cache"
+STEPS = ("normalize", "keep-words", "lowercase")
+"""The study's preprocessing, for a model that names none. Windows stop at the ends of lines.
+
+It is fixed here so that the methods stay comparable when the package's default changes.
+"""
 
 
 def made_once(name: str, make: Callable[[Path], None]) -> Path:
@@ -46,12 +51,12 @@ def corpus_file() -> Path:
 
 
 @cache
-def tokens(preprocess: str = "default") -> Tokens:
+def tokens(preprocess: PreprocessSpec = STEPS) -> Tokens:
     """The study corpus under a preprocessing scheme."""
     scheme = get_preprocessor(preprocess)
 
     def make(path: Path) -> None:
-        made = tokenize(corpus_file(), preprocess=scheme)
+        made = tokenize(corpus_file(), preprocess=scheme, unit="line")
         ids = np.concatenate(list(made.blocks()))
         with atomic_write(path) as file:
             np.savez(file, words=pack_words(made.words), frequencies=made.frequencies, ids=ids)
@@ -61,9 +66,15 @@ def tokens(preprocess: str = "default") -> Tokens:
         return Tokens(words, saved["frequencies"], scheme.spec, blocks)
 
 
+def preprocessing(model: Any) -> PreprocessSpec:
+    """The preprocessing with which the study trains a model."""
+    return STEPS if model.preprocess == "default" else model.preprocess
+
+
 def describe(model: Any) -> dict[str, Any]:
     """A model's class, all its parameters that affect the vectors, and the corpus."""
-    return {"corpus": f"study-{STUDY_SHA256[:16]}", **settings_of(model)}
+    reading = {"preprocess": get_preprocessor(preprocessing(model)).spec, "unit": "line"}
+    return {"corpus": f"study-{STUDY_SHA256[:16]}", **settings_of(model), **reading}
 
 
 def trained(model: Any) -> Embeddings:
@@ -80,7 +91,7 @@ def model_file(model: Any) -> Path:
     """The file that holds :func:`trained`."""
 
     def make(path: Path) -> None:
-        corpus = tokens(model.preprocess)
+        corpus = tokens(preprocessing(model))
         start = time.process_time()
         scanned = model.scan(corpus)
         middle = time.process_time()

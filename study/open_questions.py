@@ -100,7 +100,7 @@ def _trained(name: str) -> Path:
 
 def _train(model: Any, text: Path, path: Path) -> None:
     start = time.process_time()
-    model.set_params(n_jobs=1).fit(text)
+    model.set_params(n_jobs=1, preprocess=cache.STEPS, unit="line").fit(text)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     figures = {
         "n_tokens": model.embeddings_.metadata["n_tokens"],
