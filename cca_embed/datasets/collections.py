@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-import pooch
-
 from cca_embed.datasets.downloads import MissingData, is_offline, local_copies
 from cca_embed.runtime.errors import log
 from cca_embed.runtime.files import atomic_write
@@ -78,6 +76,8 @@ def _read(path: Path) -> list[Record]:
 
 
 def _download(collection: Collection) -> list[Record]:
+    import pooch
+
     url = ARCHIVE.format(repository=collection.repository, commit=collection.commit)
     cause = "downloads are switched off"
     if not is_offline():

@@ -1,12 +1,13 @@
 """Outside data: where each file comes from, who made it, and how it is found or downloaded."""
 
 import glob
+import hashlib
 import importlib.util
 import os
+import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
-
-import pooch
 
 from cca_embed.runtime.errors import InputError, log
 
@@ -71,12 +72,14 @@ _FILES = {  # The credit for each data set, and its files in registry.txt by the
 _BATS_CREDIT = "Gladkova, Drozd and Matsuoka 2016; licence not stated"
 BATS_GROUPS = ("inflectional", "derivational", "encyclopedic", "lexicographic")
 
-_REGISTRY = pooch.Pooch(path="", base_url="")
-_REGISTRY.load_registry(Path(__file__).with_name("registry.txt"))
+# pooch is imported only for a file that gensim lacks, since importing it can warn in a notebook.
+_LINES = Path(__file__).with_name("registry.txt").read_text("utf-8").splitlines()
+_REGISTRY = {row[0]: row[1:] for line in _LINES if (row := shlex.split(line, comments=True))}
 
 
 def _registered(file: str, credit: str) -> Dataset:
-    return Dataset(file, _REGISTRY.registry[file], credit, _REGISTRY.urls.get(file))
+    sha256, *url = _REGISTRY[file]
+    return Dataset(file, sha256, credit, *url)
 
 
 DATASETS = {
@@ -88,14 +91,14 @@ DATASETS = {
 
 def bats_files(group: str) -> list[Dataset]:
     """Return the ten relations of one of ``BATS_GROUPS``."""
-    files = [
-        file for file, url in _REGISTRY.urls.items() if "/bats/" in url and f"_{group}_" in url
-    ]
+    files = [file for file, row in _REGISTRY.items() if re.search(rf"/bats/\d_{group}_", row[-1])]
     return [_registered(file, _BATS_CREDIT) for file in files]
 
 
 def local_copies(file: str) -> list[Path]:
     """List the files of this name under ``CCA_EMBED_DATA``, and last its place in the cache."""
+    import pooch
+
     folder = os.environ.get("CCA_EMBED_DATA")
     found = sorted(Path(folder).expanduser().rglob(glob.escape(file))) if folder else []
     return [*found, Path(pooch.os_cache("cca-embed")) / file]
@@ -149,6 +152,8 @@ def _installed(dataset: Dataset) -> Path:
 
 
 def _download(name: str, dataset: Dataset, path: Path, allowed: bool) -> Path:
+    import pooch
+
     cause = "downloads are switched off"
     if allowed:
         log.info("Downloading %s (%s).", name, dataset.credit)
@@ -171,4 +176,4 @@ def _download(name: str, dataset: Dataset, path: Path, allowed: bool) -> Path:
 
 
 def _is_sound(path: Path, dataset: Dataset) -> bool:
-    return path.is_file() and pooch.file_hash(str(path)) == dataset.sha256
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == dataset.sha256
