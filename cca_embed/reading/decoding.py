@@ -24,7 +24,7 @@ _NOT_ASCII = re.compile(rb"[\0\x1b\x80-\xff]")  # UTF-16 shows by NUL, and ISO-2
 _NUMBERS = re.compile(rb"(?:[ \t,;]-?[0-9]+[.,][0-9]+){2,}")  # Rows of them show no language.
 _BAD_BYTE = "\uffff"  # Unicode reserves it for a program's own use
 
-codecs.register_error("cca_embed.mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("cca_embed.mark", lambda error: (_BAD_BYTE, error.end))
 
 
 def check_encoding(encoding: str | None) -> str | None:

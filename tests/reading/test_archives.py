@@ -124,3 +124,11 @@ def test_a_zip_of_one_file_is_a_compression(tmp_path):
     with open_bytes(tmp_path / "one.zip") as one, open_bytes(tmp_path / "two.zip") as other:
         assert (one.read(), one.plain) == (NUMBERS, False)
         assert (other.read(), other.plain) == (two, True)
+
+
+@pytest.mark.parametrize("top", ["", "texts/"])
+def test_a_sheet_in_a_zip_describes_the_texts_beside_it(read, top):
+    files = {"a.txt": b"one", "b.txt": b"two", "about.csv": b"file,party\na,Red\nb,Green\n"}
+    packed = zipped({top + path: content for path, content in files.items()})
+    assert read(packed, "texts.zip", where="party=Green") == ["two"]
+    assert read(packed, "texts.zip", where="file=a.txt") == ["one"]
