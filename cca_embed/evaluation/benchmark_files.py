@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from cca_embed.embeddings.lookup import quoted
+from cca_embed.evaluation.matching import fold
 from cca_embed.reading.tables import Row, RowTest, read_table
 from cca_embed.reading.values import as_number
 from cca_embed.runtime.errors import InputError, InputWarning, log
@@ -47,6 +48,13 @@ class _BenchmarkTable:
         self.path, self.header = path, [name.lower() for name in table.header]
         self.rows, self.skipped = list(table.rows), list[int]()
         self.items = [row for row in self.rows if fits(row.cells)]
+        last = len(self.header) - 1
+        if self.header[:1] == [""] and self._counts_rows(last) and not self._counts_rows(0):
+            self.header = [*self.header[1:], ""]  # The column without a name is the last.
+
+    def _counts_rows(self, column: int) -> bool:
+        values = self.values(column)
+        return len(values) == len(self.items) and all(map(str.isdigit, values))
 
     def values(self, column: int) -> set[str]:
         """The distinct cells that the items have in a column."""
@@ -67,9 +75,9 @@ class _BenchmarkTable:
         if len(ends) == n:  # Names that give an order are followed, wherever their columns stand.
             lettered = set(ends.values()) == set("abcd")
             return sorted(ends, key=lambda i: ends[i] if lettered or ends[i].isdigit() else "last")
+        among = [i for i in among if not _LABEL_NAME.fullmatch(_cell(self.header, i))]
         variety = min(sorted(len(self.values(i)) for i in among)[-n:], default=0)
         signs_of_labels: list[Callable[[int], object]] = [
-            lambda i: _LABEL_NAME.fullmatch(_cell(self.header, i)),
             lambda i: all(map(_TAG.fullmatch, self.values(i))),
             lambda i: 3 * len(self.values(i)) <= variety,
         ]
@@ -187,7 +195,7 @@ def read_questions(path: StrPath, encoding: str | None) -> dict[str, list[list[s
         elif gaps or misfit:
             table.skipped.append(row.line)
         else:
-            sections.setdefault(row.cells[types[0]] if types else section, []).append(words)
+            sections.setdefault(fold(row.cells[types[0]]) if types else section, []).append(words)
     table.report_skipped()
     return sections
 
@@ -200,7 +208,12 @@ def _names_questions(cells: list[str]) -> bool:
     """Whether a row is the header. "first second third fourth" could be a question."""
     names = [cell.lower() for cell in cells if _WORD_NAME.fullmatch(cell)]
     unlike_words = sum(len(name) < 3 or name.startswith("w") for name in names)
-    return unlike_words > 2 or (len(names) > 3 and (len(cells) > 4 or "answer" in names))
+    numbered = sum(name[-1].isdigit() for name in names)
+    return (
+        numbered > 1
+        or unlike_words > 2
+        or (len(names) > 3 and (len(cells) > 4 or "answer" in names))
+    )
 
 
 def _starts_section(cells: list[str]) -> bool:

@@ -160,6 +160,16 @@ def test_named_columns_are_taken_in_the_order_of_their_names(saved, header):
     assert questions.rows == [("boy", "girl", "king", "queen")]
 
 
+def test_an_unnamed_last_column_does_not_shift_the_names(saved):
+    text = "target,word3,word2,word1,type,\nd,c,b,a,Kin,0\nh,g,f,e,kin,1\nl,k,j,i,kin,2\n"
+    assert Analogies.read(saved(text)).rows == [(*"abcd",), (*"efgh",), (*"ijkl",)]
+
+
+def test_a_column_of_types_does_not_stand_in_for_a_missing_one(saved):
+    with pytest.raises(InputError, match="which 4 columns"):
+        Analogies.read(saved("type,word2,word3,target\nkin,girl,king,queen\n"))
+
+
 def test_five_columns_of_words_are_named(saved):
     with pytest.raises(InputError, match=r"which 4 columns.*5 \('kin'\)"):
         Analogies.read(saved("boy girl king queen kin\nrome italy oslo norway cities\n"))
