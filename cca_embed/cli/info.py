@@ -67,7 +67,12 @@ def _describe(training: Training) -> dict[str, Any]:
 def _holding_notes() -> Iterator[list[LogRecord]]:
     """Keep back the notes of a reading that may prove wrong."""
     notes: list[LogRecord] = []
-    log.addFilter(hold := notes.append)  # A filter that returns None stops the note.
+
+    def hold(note: LogRecord) -> bool:
+        notes.append(note)
+        return False
+
+    log.addFilter(hold)
     try:
         yield notes
     finally:

@@ -120,9 +120,9 @@ class Condition:
         is_year = isinstance(wanted, int) and abs(wanted) <= 9999
         if number is None and as_number(value, decimal_comma=True) is not None:
             raise InputError(field.doubt or self._cannot_tell(value))
-        if is_year and field.digits == DAY_NUMBERS and names_a_date(self.name):
-            raise InputError(field.doubt)
         if number is not None and field.kind != "date":
+            if is_year and wanted >= 1000 and number > 9999 and names_a_date(self.name):
+                raise InputError(field.doubt or self._cannot_tell(value))
             is_version = field.kind == "text" and isinstance(number, float) and number == wanted
             if is_version and self.sign in _EQUALITIES:
                 return _order(as_text(value), self.value)

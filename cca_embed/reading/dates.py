@@ -10,6 +10,7 @@ from cca_embed.reading.values import Number
 Date = tuple[int, ...]
 """Year, month, day, hour, minute and second, as far as they are known. Time zones are ignored."""
 
+COMPACT = "yyyymmdd"
 EXCEL = "Excel's day numbers"
 DAY_NUMBERS = "day numbers"
 """Digits that count days from a start that cannot be told: R's 1970, Stata's 1960 or Excel's."""
@@ -23,7 +24,6 @@ _CLOCKS = {
     "Unix microseconds": (_UNIX, 1e-6, 3 * 10**13, 10**16),
     "Unix nanoseconds": (_UNIX, 1e-9, 10**16, 10**19),
 }
-_COMPACT = "yyyymmdd"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _TIME = re.compile(
     r"(?:T|,?\s+(?:at\s+)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]\.?m\.?)?"
@@ -63,7 +63,7 @@ def as_date(text: str, day_first: bool | None = None) -> Date | None:
     hour, *rest = (int(part) for part in time.groups()[:3] if part)
     if time[4]:
         hour = hour % 12 + 12 * (time[4][0] in "pP")
-    return (*day, hour, *rest)
+    return (*day, hour, *rest) if hour <= 24 else None
 
 
 @lru_cache(maxsize=2**16)
@@ -124,8 +124,8 @@ def date_order(text: str) -> str:
 
 def digits_notation(number: Number) -> str:
     """The notation in which this number is a likely date, or an empty string if there is none."""
-    if digits_as_date(number, _COMPACT):
-        return _COMPACT
+    if digits_as_date(number, COMPACT):
+        return COMPACT
     for notation, (start, _, low, high) in _CLOCKS.items():
         if low <= (abs(number) if start is _UNIX else number) < high:
             return notation
@@ -145,10 +145,10 @@ def digits_as_date(number: Number, notation: str) -> Date | None:
         return date[:3] if start is _EXCEL and isinstance(number, int) else date
     digits = str(number)
     # Ten digits are left to Unix times, which are far commoner than dates with an hour.
-    if notation != _COMPACT or not digits.isdigit() or len(digits) not in (6, 8, 12, 14):
+    if notation != COMPACT or not digits.isdigit() or len(digits) not in (6, 8, 12, 14):
         return None
     year, *rest = int(digits[:4]), *(int(digits[at : at + 2]) for at in range(4, len(digits), 2))
-    while rest and not rest[-1] and len(rest) < 3:  # Catalogues write an unknown day as 00.
+    while len(digits) == 8 and rest and not rest[-1]:  # Catalogues write an unknown day as 00.
         rest.pop()
     return _checked(year, *rest) if 1000 <= year <= 2100 else None
 

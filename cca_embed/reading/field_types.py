@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cca_embed.reading.dates import (
+    COMPACT,
     DAY_NUMBERS,
     EXCEL,
     Date,
@@ -22,14 +23,28 @@ MIXED = "dates in several notations"
 
 Value = Number | Date | bool | str
 
-_PLACEHOLDERS = {"unknown", "missing", "undated", "none", "na", "n.a.", "n.d.", "-", "–", "?", "."}
+_PLACEHOLDERS = {
+    "unknown",
+    "missing",
+    "undated",
+    "none",
+    "0000-00-00",
+    "na",
+    "n.a.",
+    "n.d.",
+    "-",
+    "–",
+    "?",
+    ".",
+}
 _TRUTHS = {"true": True, "false": False}
 _CODE = re.compile(r"0\d+|[A-Z]{2}")
 _FRACTION = re.compile(r"\d+\.\d*[1-9](0*)")
 _NAME_PARTS = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
-_DATE_NAME = re.compile(r"(pub|start|end|birth|post)?date(time)?|datum|fecha|day")
+_DATE_NAME = re.compile(r"(pub|start|end|birth|post)?date(time)?|datum|fecha")
+_PERIOD_NAME = re.compile(r"(pub)?year|yr|jahr|año|année|decade|month|day")
 _TIME_NAME = re.compile(
-    r"(pub)?year|yr|jahr|año|année|decade|month|time|timestamp|ts|epoch|utc|unix(time)?|when|at"
+    r"time|timestamp|ts|epoch|utc|unix(time)?|when|at"
     r"|created|published|posted|updated|modified|sent"
 )
 _MOST_FRACTIONS = 100_000
@@ -86,7 +101,7 @@ def names_a_date(name: str) -> bool:
 
 def names_a_time(name: str) -> bool:
     """Whether a field's name says that it holds dates, years or times, as ``created_utc`` does."""
-    return _names(name, _DATE_NAME) or _names(name, _TIME_NAME)
+    return any(_names(name, pattern) for pattern in (_DATE_NAME, _TIME_NAME, _PERIOD_NAME))
 
 
 def _names(name: str, pattern: re.Pattern[str]) -> bool:
@@ -147,7 +162,9 @@ class Evidence:
 
     def _kind(self, name: str, found: FieldType) -> str:
         tally, enough = self.tally, max(1, NEARLY_ALL * self.tally["all"])
-        named = names_a_date(name) if found.digits == EXCEL else names_a_time(name)
+        # The name must suit the notation, so that neither salary_year nor race_time is a date.
+        named = names_a_time(name) if found.digits == COMPACT else names_a_date(name)
+        named = named or (found.digits != EXCEL and _names(name, _TIME_NAME))
         digits_are_dates = named and found.digits not in ("", DAY_NUMBERS)
         n_dates = tally["date"] + tally["large"] * digits_are_dates
         if tally["truth"] >= enough:
@@ -164,6 +181,8 @@ class Evidence:
         if not counts or 2 * sum(counts.values()) < self.tally["large"]:
             return ""
         commonest = max(sorted(counts), key=counts.__getitem__)
+        if commonest == COMPACT and sum(counts.values()) < NEARLY_ALL * self.tally["large"]:
+            return ""
         return commonest if counts[commonest] >= NEARLY_ALL * sum(counts.values()) else MIXED
 
     def _doubt(self, name: str, found: FieldType) -> str:

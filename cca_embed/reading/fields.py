@@ -163,7 +163,7 @@ def _columns(records: Sequence[Mapping[str, Any]], depth: int) -> dict[str, Any]
     keys = dict.fromkeys(chain.from_iterable(records))
     if len(keys) * len(records) > _MOST_GAPS * (sum(map(len, records)) + len(records)):
         return None
-    columns = {}
+    columns: dict[str, Any] = {}
     for key in keys:
         values = [record.get(key) for record in records]
         if depth and dict in set(map(type, values)):

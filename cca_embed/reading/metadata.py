@@ -88,7 +88,7 @@ class Sheet:
         rows = defaultdict(list)
         for row, value in enumerate(self.columns[self.file_column]):
             if text := as_text(value):
-                rows[(path := path_key(text))[-1]].append((path, row))
+                rows[path_key(text)[-1]].append((path_key(text), row))
         return dict(rows)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
 
 from cca_embed.reading.document import Batch
-from cca_embed.reading.fields import Request, matching
+from cca_embed.reading.fields import DEFAULT_FIELD, Request, matching
 from cca_embed.reading.records import read_records
 from cca_embed.reading.streams import Stream, reading_errors
 
@@ -74,7 +74,7 @@ def read_arrow(stream: Stream, request: Request) -> Iterator[Batch]:
 def _columns(schema: "pa.Schema", request: Request) -> list[str]:
     """The text's column and those that can be fields: no images, sound or lists of numbers."""
     names, wanted = schema.names, request.text_fields
-    outer = [*wanted, *(field.partition(".")[0] for field in wanted)] or [None]
+    outer = [*wanted, *(field.partition(".")[0] for field in wanted)] or [DEFAULT_FIELD]
     text = [at for field in outer for at in matching(names, field)] if len(names) > 1 else [0]
     return [c.name for at, c in enumerate(schema) if at in text or _is_light(c.type)]
 

@@ -37,6 +37,7 @@ from cca_embed.runtime.errors import InputError
 _HEADINGS = re.compile(r"[^\t]*+\t.*|[^,;|]{0,80}+(?:[,;|](?! )[^,;|]{0,80}+)+")
 _TEXT_CELL = re.compile(r"(?:^|[\t,;|])[^\w\t,;|]*text[^\w\t,;|]*(?:[\t,;|]|$)", re.IGNORECASE)
 _FIGURES = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+_SURVEY_COLUMNS = {"startdate", "enddate", "recordeddate", "responseid", "finished", "progress"}
 _MAX_HEADING_WORDS = 4
 _FIRST_LINES = 11
 _FITS = 0.9
@@ -171,8 +172,8 @@ def _last_heading(layout: TableLayout) -> Row:
     last, squeezed = layout.first, lambda cell: cell.replace(" ", "").casefold()
     for row in layout.below[:2]:
         pairs = zip(map(squeezed, layout.first.cells), map(squeezed, row.cells), strict=False)
-        repeats = sum(name == cell and any(map(str.isalpha, name)) for name, cell in pairs)
-        if (repeats > 1 and row is layout.below[0]) or row.cells[0].startswith('{"ImportId":'):
+        repeats = any(name == cell and name in _SURVEY_COLUMNS for name, cell in pairs)
+        if (repeats and row is layout.below[0]) or row.cells[0].startswith('{"ImportId":'):
             last = row
     return last
 

@@ -207,6 +207,8 @@ def _lacks_a_heading(rows: list[Row], at: int) -> bool:
     names, below = rows[at].cells, [row.cells for row in rows[at + 1 :]]
     if len(names) < 2 or len(below) < 2 or any(len(cells) != len(names) + 1 for cells in below):
         return False
+    if rows[at].delimiter == "," and any(" " in cells[-2] for cells in below):
+        return False  # The extra cell is the rest of a sentence, after a comma without quotes.
     distinct = len({cells[0] for cells in below}) == len(below)
     return distinct and any(cells[-1] for cells in below) and _are_names(names)
 
@@ -333,8 +335,8 @@ def _parse(
                 'is truncated. Close the cell, and write a quote inside it twice ("").'
             )
         numbers.append(number + done)
-        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-        rows.append(tuple(next(csv.reader([line], delimiter=delimiter, quoting=quoting))))
+        quote = None if delimiter == "\t" else '"'
+        rows.append(tuple(next(csv.reader([line], delimiter=delimiter, quotechar=quote))))
         done += 1
     return numbers, rows, done
 

@@ -64,7 +64,7 @@ def as_number(value: object, decimal_comma: bool | None = None) -> Number | None
     if isinstance(value, str):
         value = _parse(_bare(value), decimal_comma)
     if isinstance(value, int | Integral):
-        return None if isinstance(value, bool) else int(value)
+        return None if isinstance(value, bool) or abs(int(value)) > 10**300 else int(value)
     if isinstance(value, float | Real | Decimal) and math.isfinite(number := float(value)):
         return int(number) if number.is_integer() else number
     return None

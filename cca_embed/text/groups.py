@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -91,7 +92,9 @@ def make_groups(column: Column, bins: Bins = None, split: Split = None) -> Group
     (['1850–1899', '1900–1949', '1950–1999'], ['1861–1899', '1900–1987'])
     """
     several = isinstance(split, Iterable) and not isinstance(split, str)
-    points = list(cast(Iterable[object], split)) if several else [] if split is None else [split]
+    points: list[object] = (
+        list(cast(Iterable[object], split)) if several else [] if split is None else [split]
+    )
     if bins is not None and points:
         raise InputError("`bins` and `split` both say where groups start. Give only one.")
     if not any(map(column.type.text, column.raw)):
@@ -102,7 +105,7 @@ def make_groups(column: Column, bins: Bins = None, split: Split = None) -> Group
         groups = None
     elif (period := str(bins).strip().lower().removesuffix("s")) in _PARTS_NEEDED:
         column = _as_dates(column, "bins", _PARTS_NEEDED[period])
-        groups = [_period(cast(Date, date), period) for date in column.parsed]
+        groups = [_period(cast(Date, date)[:3], period) for date in column.parsed]
     else:
         column, groups = _of_width(column, bins)
     found = _by_value(column) if groups is None else _by_range(column, groups)
@@ -199,6 +202,7 @@ def _span(low: Label, high: Label) -> str:
     return str(low) if low == high else f"{low}{joint}{high}"
 
 
+@lru_cache(maxsize=64)
 def _period(date: Date, period: str) -> _Group | None:
     """The year, quarter, month, week or day in which a date lies, if it is known that closely."""
     if len(date) < _PARTS_NEEDED[period]:

@@ -104,6 +104,10 @@ def test_digits_are_dates_only_by_name_or_on_request(table, caplog):
     for name in ("id", "date_id", "candidate", "views"):
         assert Column.of(name, times).values == times
     assert Column.of("time", [42_017, 43_000]).kind == "number"
+    assert Column.of("revenue_year", times).kind == "number"
+    assert Column.of("response_time", [150_000, 202_001, 350_000]).kind == "number"
+    with pytest.raises(InputError, match="Cannot tell whether '850115' meets"):
+        tokenize(table([850115, 991231], "date"), where="date>=1990")
     assert Column.of("createdAt", times).kind == "date"
     path = table(times, "x")
     assert kept(path, "x>=2020") == [0, 1]

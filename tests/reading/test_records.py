@@ -141,6 +141,8 @@ def test_broken_records_give_the_line(read, name, content, message):
 def test_unquoted_commas_in_the_last_column(read):
     with pytest.warns(InputWarning, match="line 3"):
         assert read("id,text\n1,fine\n2,one, two\n", "a.csv") == ["fine", "one two"]
+    with pytest.warns(InputWarning, match="line 2"):
+        assert read("id,text\n1,a b, c\n2,d e, f\n", "a.csv") == ["a b c", "d e f"]
 
 
 @pytest.mark.parametrize("header", ["text\n", "body\n", ""])

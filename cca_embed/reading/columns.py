@@ -1,1 +1,0 @@
-from cca_embed.reading.table_records import *  # noqa: F403
