@@ -51,9 +51,9 @@ glue("story_share", len(" ".join(site.stories[1].paragraphs).split()) / len(naiv
 #
 # ## A crawl
 #
-# `scrape` starts from a section's address, follows its paging, and extracts the body of each
-# article. We switch off its one-second pause between requests, which only a site of your own
-# excuses.
+# `scrape` starts from a section's address, follows its paging, and has
+# [trafilatura](https://trafilatura.readthedocs.io) extract the body of each article. We switch
+# off the one-second pause between requests, which only a site of your own excuses.
 
 # %%
 scratch = tempfile.TemporaryDirectory()
@@ -120,7 +120,13 @@ with NewsSite(paragraphs, faults=False) as site:
     print(scrape(site.url + "/sitemap.xml", crawled, delay=0))
 
 # %% [markdown]
-# The {doc}`manual <../book/manual/scraping>` covers feeds, date ranges and the rules of politeness.
+# On a real site, the same two runs are these commands. The
+# {doc}`manual <../book/manual/scraping>` adds feeds, date ranges and the rules of politeness.
+#
+# ```console
+# $ cca-embed scrape https://example.org/news/ -o crawled.jsonl --limit 10
+# $ cca-embed scrape https://example.org/sitemap.xml -o crawled.jsonl
+# ```
 #
 # ## Two ways to clean a text
 #
@@ -163,7 +169,7 @@ print(*heavy.words(sentence))
 
 # %% [markdown]
 # The topic survives, but the sentence now says the opposite: "not" was a stop word. Removal also
-# closes the gaps, so a window of $h$ words reaches further into the original text than it did.
+# closes the gaps, so a window of a fixed number of words reaches further into the original text.
 #
 # Heavy has two more steps, which need a whole corpus: it drops words that occur fewer than ten
 # times, and sentences left with fewer than two words. We apply the steps one at a time to the file
@@ -214,7 +220,8 @@ table(pd.concat(top, axis=1), f"Live, on {text.name}: the most frequent words.")
 # f(r) = c \, r^{-s}
 # $$ (eq-scraping-zipf)
 #
-# times, with $s$ near 1. That is a straight line on logarithmic axes. Does it survive cleaning?
+# times. The constant $c$ grows with the size of the text, and the exponent $s$ is near 1. That is a
+# straight line on logarithmic axes. Does it survive cleaning?
 
 # %% tags=["hide-input"]
 figure, panels = plt.subplots(1, 2, figsize=(7, 3.2), sharex=True, sharey=True)
@@ -289,8 +296,13 @@ for word in [word for word in spellings if embeddings.index(word) is not None][:
 # The lemmatiser sees one lower-cased word at a time, so it can mistake a name for a plural. That is
 # one more price of the heavy scheme.
 #
-# From a terminal, the same path is `cca-embed scrape`, then `cca-embed train --preprocess heavy`,
-# then `cca-embed neighbors`.
+# These commands do the same from a terminal. Without `--preprocess` you get the default scheme,
+# which suits any language; the {doc}`manual <../book/manual/preprocessing>` says when to change it.
+#
+# ```console
+# $ cca-embed train crawled.jsonl -o news.npz --preprocess heavy --dim 10
+# $ cca-embed neighbors news.npz Rivers
+# ```
 #
 # ## Summary
 #
