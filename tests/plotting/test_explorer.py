@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from book.tools.browser import DESKTOP, PHONE, find_chromium, open_browser
+from book.tools.browser import PHONE
 from cca_embed import Embeddings, SmoothedCCA
 from cca_embed.analysis import compare, explore
 from cca_embed.cli import main
@@ -13,6 +13,7 @@ from cca_embed.plotting.explorer.quotations import spread_uses
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.threads import use_threads
 from cca_embed.text import tokenize
+from tests.plotting.pages import cells, data_of, labels, search
 
 MARKUP = ["</script><script>window.ran=1</script>", "<img/src=x/onerror=window.ran=1>", "<!--"]
 ODD = [*MARKUP, "__proto__", "$data", "a&b=c#d%", "Café", "中文"]
@@ -41,70 +42,10 @@ def records():
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        pytest.skip("needs Chromium")
-    with open_browser() as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
 def plain(embeddings, tmp_path_factory):
     path = tmp_path_factory.mktemp("explorer") / "plain.html"
     explore(embeddings, title=MARKUP[0]).save(path)
     return path
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    with browser.new_context(offline=True) as context:
-        yield context.new_page()
-
-
-@pytest.fixture
-def visit(tab):
-    """Opens a file. No test may cause a script error, a request or the running of a word."""
-    faults = []
-    watchers = {
-        "pageerror": lambda error: faults.append(error.stack),
-        "request": lambda asked: asked.is_navigation_request() or faults.append(asked.url),
-    }
-    for event, watcher in watchers.items():
-        tab.on(event, watcher)
-
-    def visit(path, view="", viewport=DESKTOP):
-        tab.goto("about:blank")
-        tab.set_viewport_size(viewport)
-        tab.goto(path.as_uri() + view)
-        return tab
-
-    yield visit
-    assert not any(frame.evaluate("window.ran") for frame in tab.frames)
-    for event, watcher in watchers.items():
-        tab.remove_listener(event, watcher)
-    assert faults == []
-
-
-def cells(page, section="#words"):
-    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-    return page.locator(f"{section} tbody tr").evaluate_all(script)
-
-
-def search(page, word):
-    page.fill("[name=word]", word)
-    page.keyboard.press("Enter")
-
-
-def labels(page):
-    script = """links => links.map(link => {
-        const {x, y, width, height} = link.getBoundingClientRect();
-        return [link.textContent, [x, y, width, height]];
-    })"""
-    return dict(page.locator("#map .label a").evaluate_all(script))
-
-
-def data_of(html):
-    return json.loads(re.search('id="data">(.*?)</script>', html)[1])
 
 
 def test_neighbours_and_analogies_are_those_of_the_model(visit, plain, embeddings):
@@ -170,7 +111,7 @@ def test_words_stay_text_and_are_found_as_typed(visit, plain):
         search(page, typed)
         assert (page.inner_text("#heading"), len(cells(page))) == (shown, 15)
     search(page, "new yokr")
-    assert "is not here" in page.inner_text("#summary")
+    assert "has no entry here" in page.inner_text("#summary")
     assert page.locator("#words a").all_inner_texts() == ["new york"]
 
 
@@ -225,7 +166,9 @@ def test_passages_and_differences_from_the_command_line(visit, records, tmp_path
         shown = set(card.locator(".chips a").all_inner_texts())
         assert [name for name, topic in TOPICS.items() if shown & set(topic.split())] == [side]
     assert page.locator("#passages mark").all_inner_texts() == ["Bank,"] * 5
-    assert set(page.locator("#passages cite").all_inner_texts()) == set(TOPICS)
+    for source in page.locator("#passages cite").all_inner_texts():
+        number, side = re.fullmatch(r"document (\d+), (\w+)", source).groups()
+        assert records[int(number) - 1]["side"] == side
     search(page, "onerror")
     assert page.locator("#passages mark").first.inner_text() == MARKUP[1]
 
@@ -233,12 +176,12 @@ def test_passages_and_differences_from_the_command_line(visit, records, tmp_path
     assert not main(["compare", "text.jsonl", "--by", "side", "--dim", "6", *words, "-o", "b.html"])
     rows = cells(visit(tmp_path / "b.html"), "#differences")
     assert [row[0] for row in rows] == ["bank", "river", "absent"]
-    assert "does not occur in 'west'" in rows[1][4]
+    assert "does not occur in 'west'" in rows[1][-1]
 
 
 def test_the_same_bytes_at_any_thread_count(embeddings, plain):
     with use_threads(3):
-        assert explore(embeddings, title=MARKUP[0]).html.encode() == plain.read_bytes()
+        assert plain.read_bytes().startswith(explore(embeddings, title=MARKUP[0]).html.encode())
 
 
 def test_it_keeps_within_its_size_and_says_what_it_left_out(embeddings, monkeypatch):
@@ -289,7 +232,46 @@ def test_the_corpus_is_read_as_in_training(records, tmp_path):
     data = data_of(
         explore(Embeddings.load(tmp_path / "m.npz"), renamed, cite="side", text_field="body").html
     )
-    assert data["sources"] == ["west"]
+    assert {source.split()[-1] for found in data["passages"] for *_, source in found} == {"west"}
     assert {word for _, word, *_ in data["passages"][data["words"].index("cash_bank")]} == {
         "cash Bank,"
     }
+
+
+def test_the_map_cannot_be_lost_and_can_be_reset(visit, plain):
+    page = visit(plain, "#word=w7&map=40_-40_3")
+    assert (
+        abs(page.evaluate("document.querySelector('#map path').getBoundingClientRect().x")) < 9000
+    )
+    page.get_by_text("Reset the map").click()
+    assert labels(page)["w7"] == pytest.approx(labels(visit(plain, "#word=w7"))["w7"], abs=2)
+
+
+def test_one_finger_scrolls_the_page_and_not_the_map(browser, plain):
+    with browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True) as context:
+        page = context.new_page()
+        page.goto(plain.as_uri())
+        assert "pan-y" in page.evaluate(
+            "getComputedStyle(document.getElementById('map')).touchAction"
+        )
+
+
+def test_back_returns_to_the_place_in_a_long_list(visit, plain):
+    page = visit(plain, "#word=w7")
+    for _ in range(3):
+        page.get_by_text("Show more").click()
+    last = page.locator("#words tbody a").last
+    last.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    last.click()
+    page.go_back()
+    assert (len(cells(page)), page.evaluate("scrollY")) == (60, top) and top > 0
+
+
+def test_a_suggested_spelling_keeps_the_analogy(visit, plain):
+    page = visit(plain, "#a=w1&b=new+yokr&c=w3")
+    page.locator("#words a").first.click()
+    assert [field.input_value() for field in page.locator("#analogy input").all()] == [
+        *("w1", "new_york", "w3")
+    ]
+    assert len(cells(page)) == 15

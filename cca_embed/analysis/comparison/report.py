@@ -1,39 +1,112 @@
-"""A comparison's part of the explorer's page."""
+"""A comparison as a web page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
-from cca_embed.analysis.comparison.explanation import Explanation
-from cca_embed.plotting.explorer.differences import Differences, Side
+from cca_embed.analysis.comparison.choosing import FEWEST_NAMED, FEWEST_RANKED
+from cca_embed.analysis.comparison.explanation import Usage
+from cca_embed.analysis.comparison.table import DISTANCE_SCALE, READINGS
+from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
+from cca_embed.analysis.designs.design import Design
+from cca_embed.plotting.explorer.differences import TEST_COLUMNS, Differences, Side, Word
+from cca_embed.plotting.explorer.quotations import quotation
+from cca_embed.text.english import GRAMMATICAL_WORDS
 
-N_EXPLAINED = 500  # of the words that differ most, and as many of the commonest that differ
+if TYPE_CHECKING:
+    from cca_embed.analysis.comparison.result import Comparison
+
+MOST_CELLS = 60_000  # words times groups, for which the page holds figures
+MOST_SIDES = 3000  # words times groups, for which it also holds context words and passages
 N_EXAMPLES = 2
 
 
-def describe_differences(
-    frame: pd.DataFrame,
-    field: str,
-    groups: Sequence[object],
-    explain: Callable[[pd.DataFrame], list[Explanation]],
-    notes: Sequence[str],
-) -> Differences:
-    """The tests, and for some words what lies behind their largest difference."""
-    largest = frame.dropna(subset="p").drop_duplicates("word")
-    others = largest.iloc[N_EXPLAINED:].query("q <= 0.05")
-    uses = others["n_group"] + others["n_baseline"]
-    rows = pd.concat([largest.head(N_EXPLAINED), others.loc[uses.nlargest(N_EXPLAINED).index]])
-    sides = {
-        row.word: [
-            Side(label, usage.neighbors, usage.contexts, usage.examples[:N_EXAMPLES])
-            for label, usage in ((row.baseline, found.baseline), (row.group, found.group))
-        ]
-        for row, found in zip(rows.itertuples(), explain(rows), strict=True)
-    }
-    if (frame["units"] == "blocks").any():
-        notes = [
-            *notes,
-            "A group has so few documents that blocks of lines stand in for them. So the figures "
-            "describe these very texts, and not others of their kind.",
-        ]
-    return Differences(field, groups, frame, sides, notes)
+def describe_corpus(design: Design, name: str | None) -> str:
+    """A sentence that names the corpus and gives its size and years."""
+    tokens, dates = design.tokens, design.dates
+    n = len(np.unique(tokens.origins))
+    size = f"{tokens.n_tokens:,} words in {n:,} document{'s' * (n != 1)}"
+    if dates is not None and np.isfinite(dates).any():
+        first, last = int(np.nanmin(dates)), int(np.nanmax(dates))
+        size += f", of {first}" if first == last else f", from {first} to {last}"
+    return f"The corpus{f' “{name}”' if name else ''} has {size}."
+
+
+def describe_differences(comparison: "Comparison") -> Differences:
+    """Every test of as many words as fit, and for some of them what lies behind the figures."""
+    design, table, named = comparison.design, comparison.table, comparison.terms is not None
+    names = table["word"].unique().tolist()
+    held = names[: max(1, MOST_CELLS // len(design.labels))]
+    words = _words(comparison, held)
+    explained = _worth_explaining(comparison, words)
+    for name, usages in zip(explained, comparison.usages(explained), strict=True):
+        words[name]["sides"] = [_side(usages[label]) for label in design.labels]
+
+    place = {name: at for at, name in enumerate(held)}
+    first = comparison.frame.drop_duplicates("word")["word"]
+    return Differences(
+        field=str(design.field),
+        groups=design.labels,
+        baseline=design.baseline,
+        ordered=design.ordered,
+        design=comparison.describe(),
+        scale=DISTANCE_SCALE,
+        readings=READINGS,
+        obstacles=[
+            None if group == design.baseline else design.obstacle(group, design.baseline)
+            for group in range(len(design.labels))
+        ],
+        too_rare=(
+            f"A test needs {FEWEST_NAMED if named else FEWEST_RANKED} uses on each side, spread "
+            f"over at least {FEWEST_CLUSTERS} {design.units}"
+            + (", and enough of them at equal covariates." if design.covariates.names else ".")
+        ),
+        named=named,
+        columns=TEST_COLUMNS,
+        words=list(words.values()),
+        omitted=names[len(held) :],
+        ranking=[place[name] for name in first if name in place],
+        n_tests=comparison.n_tests,
+        n_discoveries=comparison.n_discoveries,
+    )
+
+
+def _words(comparison: "Comparison", names: Sequence[str]) -> dict[str, Word]:
+    """Each word's uses and tests. Its strongest finding comes first, as in the table."""
+    rows = comparison.table[comparison.table["word"].isin(names)]
+    number = {label: at for at, label in enumerate(comparison.design.labels)}
+    rows = rows.assign(group=rows["label"].map(number), baseline=rows["baseline_label"].map(number))
+    cells = rows[list(TEST_COLUMNS)].round(dict.fromkeys(TEST_COLUMNS[4:9], 3))
+    cells[["p", "q"]] = cells[["p", "q"]].map(lambda p: float(f"{p:.3g}"))
+    words = {name: Word(word=name, tests=[]) for name in names}
+    tests = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
+    for name, test in zip(rows["word"], tests, strict=True):
+        words[name]["tests"].append(test)
+    terms = {term.name: term for term in comparison.terms or ()}
+    present = [name for name in names if comparison.terms is None or name in terms]
+    for name, uses in zip(present, comparison.uses(present).to_numpy().tolist(), strict=True):
+        words[name]["uses"] = uses
+        if name in terms and terms[name].pooled:
+            words[name]["forms"] = terms[name].describe()
+    return words
+
+
+def _worth_explaining(comparison: "Comparison", words: dict[str, Word]) -> list[str]:
+    """The words that lead the table, and as many of the commonest that say something."""
+    tested = set(comparison.table.dropna(subset="p")["word"])
+    leading = [name for name in words if name in tested]
+    telling = [name for name in leading if name not in GRAMMATICAL_WORDS]
+    commonest = sorted(telling, key=lambda name: -sum(words[name]["uses"]))
+    room = max(1, MOST_SIDES // len(comparison.design.labels))
+    return pd.unique(np.array([*leading[: room // 3], *commonest, *leading], object))[
+        :room
+    ].tolist()
+
+
+def _side(usage: Usage) -> Side | None:
+    passages = [*map(quotation, usage.examples[:N_EXAMPLES], usage.sources)]
+    if not passages:
+        return None
+    return Side(neighbors=usage.neighbors, contexts=usage.contexts, passages=passages)

@@ -1,87 +1,69 @@
-"""A comparison of groups, as the explorer shows it."""
+"""A comparison of groups, in the form that the page's script reads."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TypedDict
 
-from cca_embed.runtime.printable import printable
+from cca_embed.plotting.explorer.quotations import Quotation
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from cca_embed.text import Passage
-
-MAX_TESTS = 50_000
-COLUMNS = ["word", "group", "n_group", "n_baseline", "distance", "low", "high", "q", "reason"]
+TEST_COLUMNS = (
+    *("group", "baseline", "n_group", "n_baseline", "distance", "low", "high", "unadjusted"),
+    *("drift", "p", "q", "reading", "reason"),
+)
 
 
-class Side(NamedTuple):
-    """What marks a word's use in one group."""
+class Side(TypedDict):
+    """What sets a word's use in one group apart from its use in the others."""
 
-    group: object
-    neighbors: Sequence[str]
-    contexts: Sequence[str]
-    examples: "Sequence[Passage]"
+    neighbors: list[str]
+    contexts: list[str]
+    passages: list[Quotation]
 
 
-@dataclass(frozen=True)
-class Differences:
-    """How groups use words.
+class Sense(TypedDict):
+    """One kind of use, with its share and that share's interval in each group."""
 
-    Attributes
-    ----------
-    field : str
-        What the groups are.
-    groups : sequence
-        Their labels, in order.
-    frame : pandas.DataFrame
-        A row for each word and group, largest distance first, with ``COLUMNS`` and ``baseline``.
-    sides : mapping
-        For some of the words, what sets a group and the baseline apart.
-    notes : sequence of str
-        Sentences that a reader needs in order to judge the figures.
-    """
+    contexts: list[str]
+    firmness: float | None
+    shares: list[list[float] | None]
+    passages: list[Quotation]
+
+
+class Word(TypedDict, total=False):
+    """All that the page holds about one tested word."""
+
+    word: str
+    forms: str
+    uses: list[int]
+    """The number in each group."""
+    tests: list[list[object]]
+    """Rows of ``TEST_COLUMNS``, in which groups are given by their numbers."""
+    sides: list[Side | None]
+    senses: list[Sense]
+    senses_verdict: str
+
+
+class Differences(TypedDict):
+    """How groups use words."""
 
     field: str
-    groups: Sequence[object]
-    frame: "pd.DataFrame"
-    sides: Mapping[str, Sequence[Side]]
-    notes: Sequence[str] = ()
-
-    def to_json(self) -> dict[str, object]:
-        """The tests of as many words as fit, by word and then by group."""
-        frame = self.frame.reset_index(drop=True)
-        sizes = frame.groupby("word", sort=False).size().cumsum()
-        rank = {word: at for at, word in enumerate(sizes.index[sizes <= MAX_TESTS])}
-        place = {group: at for at, group in enumerate(self.groups)}
-        kept = frame[frame["word"].isin(rank)].assign(
-            rank=frame["word"].map(rank), place=frame["group"].map(place)
-        )
-        kept = kept.sort_values(["rank", "place"]).round(4)
-        cells = kept[COLUMNS].astype(object).where(kept[COLUMNS].notna(), None)
-        tests = [
-            [printable(word), printable(group), *figures, reason and printable(reason)]
-            for word, group, *figures, reason in cells.to_numpy().tolist()
-        ]
-        # A word's largest distance is its first row of the frame.
-        largest = kept.reset_index().groupby("rank")["index"].idxmin()
-        cut = [f"The page holds the first {len(rank):,} of {len(sizes):,} words that were tested."]
-        return {
-            "field": printable(self.field),
-            "baseline": printable(frame["baseline"].iloc[0]),
-            "notes": [*map(printable, self.notes), *(cut if len(rank) < len(sizes) else [])],
-            "columns": COLUMNS,
-            "tests": tests,
-            "ranking": largest.tolist(),
-            "sides": [
-                [printable(word), [_side(side) for side in sides]]
-                for word, sides in self.sides.items()
-            ],
-        }
-
-
-def _side(side: Side) -> list[object]:
-    from cca_embed.plotting.explorer.quotations import trimmed
-
-    words = ([*map(printable, words)] for words in (side.neighbors, side.contexts))
-    return [printable(side.group), *words, [*map(trimmed, side.examples)]]
+    groups: list[str]
+    baseline: int
+    ordered: bool
+    design: list[str]
+    """Sentences that say what was compared and how."""
+    scale: str
+    readings: dict[str, str]
+    obstacles: list[str | None]
+    """For each group, why no word can be tested between it and the baseline."""
+    too_rare: str
+    """What a test needs."""
+    named: bool
+    """Whether only words that the user named were tested."""
+    columns: Sequence[str]
+    words: list[Word]
+    omitted: list[str]
+    """Words that were tested, but for whose figures the page has no room."""
+    ranking: list[int]
+    """The numbers of the words that the front page lists."""
+    n_tests: int
+    n_discoveries: int

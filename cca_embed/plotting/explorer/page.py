@@ -3,8 +3,9 @@
 import base64
 import html
 import json
-from collections.abc import Sequence
+from collections import Counter
 from importlib.resources import files
+from itertools import combinations
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.cosine import unit
 from cca_embed.plotting.explorer import overview
 from cca_embed.plotting.explorer.differences import Differences
+from cca_embed.plotting.explorer.quotations import Cite, Quotation, quote, spread_uses
 from cca_embed.runtime.checks import check_integer
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath, atomic_write, check_writable, mark
@@ -27,8 +29,8 @@ if TYPE_CHECKING:
 DATA_BYTES = 14_300_000  # with the scripts, under 15 MB
 LONGEST_WORD = 200
 N_COMMON = 2000  # words that get five passages
-_PASSAGE_BYTES = 170  # about
-_SCRIPTS = ("vectors.js", "elements.js", "map.js", "views.js")
+_PASSAGE_BYTES = 195  # about
+_SCRIPTS = ("vectors.js", "elements.js", "charts.js", "map.js", "differences.js", "views.js")
 
 
 class Explorer:
@@ -42,6 +44,8 @@ class Explorer:
         The page. The same input gives the same text.
     n_words : int
         How many of the words it holds.
+    quotes : str
+        A sentence that says which text it quotes, or "" if it quotes none.
     """
 
     def __init__(
@@ -49,32 +53,30 @@ class Explorer:
         embeddings: Embeddings,
         tokens: "Tokens | None" = None,
         *,
+        cite: Cite | None = None,
         differences: Differences | None = None,
-        cite: Sequence[str] = (),
+        corpus: str = "",
         title: str = "Word explorer",
         max_words: int | None = None,
     ) -> None:
+        """With ``cite``, every word gets passages. Without, only ``differences`` quote any."""
         if max_words is not None:
             check_integer("max_words", max_words, 1)
-        data: dict[str, object] = {
-            "title": printable(title),
-            "differences": differences and differences.to_json(),
-        }
-        rows = _commonest(embeddings, max_words, DATA_BYTES - _size(data), tokens is not None)
-        if differences:  # a word that is explained needs a view, however rare it is
-            named = [row for row in map(embeddings.index, differences.sides) if row is not None]
-            rows = np.append(rows, np.setdiff1d(np.array(named, int), rows))
+        data: dict[str, object] = {"title": title, "corpus": corpus, "differences": differences}
+        rows = _commonest(embeddings, max_words, DATA_BYTES - _size(data), cite is not None)
         words = [embeddings.words[row] for row in rows]
         data |= _vocabulary(embeddings, rows, words)
+        data["inside"] = _uses_inside_phrases(embeddings, tokens, words)
         data["about"] = about = _about(embeddings, len(rows))
-        if tokens is not None:
+        if tokens is not None and cite is not None:
             room = DATA_BYTES - _size(data) if max_words is None else DATA_BYTES
-            data |= _passages(tokens, words, cite, room)
+            data["passages"] = _passages(tokens, words, cite, room)
 
         self.n_words = len(rows)
+        self.quotes = "" if tokens is None else _what_is_quoted(tokens, cite is not None)
         self.html = Template(_asset("page.html")).substitute(
             title=html.escape(printable(title)),
-            about=html.escape(about),
+            about=html.escape(printable(f"{about} {self.quotes}".strip())),
             data=_json(data),
             style=_asset("leaflet/leaflet.css") + _asset("page.css"),
             licence=_asset("leaflet/LICENSE"),
@@ -90,7 +92,8 @@ class Explorer:
 
     def _repr_html_(self) -> str:
         return (
-            '<div><iframe title="Word explorer" sandbox="allow-scripts allow-forms" '
+            '<div><iframe title="Word explorer" '
+            'sandbox="allow-scripts allow-forms allow-downloads" '
             'style="width: 100%; height: 46rem; border: 1px solid #8884; border-radius: 8px" '
             f'srcdoc="{html.escape(self.html)}"></iframe></div>'
         )
@@ -139,27 +142,50 @@ def _vocabulary(embeddings: Embeddings, rows: np.ndarray, words: list[str]) -> d
     }
 
 
-def _passages(
-    tokens: "Tokens", words: list[str], cite: Sequence[str], room: int
-) -> dict[str, object]:
-    """One for every word, and more for the commonest, as far as ``room`` allows."""
-    from cca_embed.plotting.explorer.quotations import quote, spread_uses
+def _uses_inside_phrases(
+    embeddings: Embeddings, tokens: "Tokens | None", words: list[str]
+) -> dict[str, int]:
+    """By row, how often a word is part of a phrase. Without the text, rare phrases are missed."""
+    source = embeddings if tokens is None else tokens
+    if not embeddings.phrases or source.frequencies is None:
+        return {}
+    counts, inside = (
+        dict(zip(source.words, source.frequencies.tolist(), strict=True)),
+        Counter[str](),
+    )
+    for phrase in embeddings.phrases:
+        parts = phrase.split()
+        for start, stop in combinations(range(len(parts) + 1), 2):
+            if stop - start < len(parts):
+                part = phrase_token(" ".join(parts[start:stop]))
+                inside[part] += counts.get(phrase_token(phrase), 0)
+    return {str(row): inside[word] for row, word in enumerate(words) if inside[word]}
 
+
+def _passages(tokens: "Tokens", words: list[str], cite: Cite, room: int) -> list[list[Quotation]]:
+    """One for every word, and more for the commonest, as far as ``room`` allows."""
     wanted = np.ones(len(words), np.int64)
     for most, n_words in ((3, 3 * N_COMMON), (5, N_COMMON), (2, len(words))):
         added = np.maximum(most - wanted[:n_words], 0)
         wanted[:n_words] += added * (wanted.sum() + added.cumsum() <= room // _PASSAGE_BYTES)
-    passages, sources = quote(tokens, spread_uses(tokens, words, wanted), cite)
+    passages = quote(tokens, spread_uses(tokens, words, wanted), cite)
     if not any(passages):
         raise InputError(
             "None of the model's words occurs in `corpus`. Give the text that it was trained on."
         )
-    excess = _size([passages, sources]) - room
+    excess = _size(passages) - room
     for least in (1, 0):
         for found in reversed(passages):
             while excess > 0 and len(found) > least:
                 excess -= _size(found.pop())
-    return {"passages": passages, "sources": sources}
+    return passages
+
+
+def _what_is_quoted(tokens: "Tokens", every_word: bool) -> str:
+    fields = " and ".join(map(repr, tokens.text_fields))
+    text = f"the field {fields} of the corpus" if fields else "the corpus"
+    around = "every word" if every_word else "the tested words"
+    return f"It quotes {text} around {around}, so share it only as you would that text."
 
 
 def _about(embeddings: Embeddings, n_words: int) -> str:
@@ -171,13 +197,22 @@ def _about(embeddings: Embeddings, n_words: int) -> str:
 
 
 def _shown(word: str) -> str:
-    return printable(word[:LONGEST_WORD])
+    return word[:LONGEST_WORD]
 
 
 def _json(value: object) -> str:
     """JSON without a "<", so that nothing in it can end its script element."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    text = json.dumps(_printable(value), ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return text.replace("<", "\\u003c")
+
+
+def _printable(value: object) -> object:
+    """The value, with control codes written as escapes in every string."""
+    if isinstance(value, dict):
+        return {key: _printable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_printable, value)]
+    return printable(value) if isinstance(value, str) else value
 
 
 def _size(value: object) -> int:

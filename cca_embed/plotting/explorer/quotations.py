@@ -1,20 +1,20 @@
 """The passages that the explorer quotes, and where each comes from."""
 
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cca_embed.runtime.jit import kernel
-from cca_embed.runtime.printable import printable
 from cca_embed.text.passages import Passage
 from cca_embed.text.tokens import LINE_END, Tokens
 
 WORDS_ON_A_SIDE = 11
 LETTERS_ON_A_SIDE = 120
 
-Quotation = tuple[str, str, str, int]
-"""The text before a word, the word, the text after it, and its source's number."""
+Quotation = tuple[str, str, str, str]
+"""The text before a word, the word, the text after it, and its source."""
+Cite = Callable[[np.ndarray], list[str]]
+"""Gives the source of each of some places among the tokens."""
 
 
 def spread_uses(tokens: Tokens, words: Sequence[str], wanted: np.ndarray) -> list[np.ndarray]:
@@ -47,40 +47,15 @@ def _due(ids: np.ndarray, quotas: np.ndarray, counts: np.ndarray, credit: np.nda
     return due
 
 
-def quote(
-    tokens: Tokens, positions: Sequence[np.ndarray], cite: Sequence[str]
-) -> tuple[list[list[Quotation]], list[str]]:
-    """The passages at each array of positions, in one reading of the text, and their sources."""
+def quote(tokens: Tokens, positions: Sequence[np.ndarray], cite: Cite) -> list[list[Quotation]]:
+    """The passages at each array of positions, found in one reading of the text."""
     places = np.concatenate([np.empty(0, np.int64), *positions])
-    documents = np.searchsorted(tokens.document_starts, places, "right") - 1
-    sources, numbers = np.unique(_citations(tokens, documents, cite), return_inverse=True)
-    passages = tokens.passages(places, WORDS_ON_A_SIDE)
-    quotations = (
-        (*trimmed(passage), number)
-        for passage, number in zip(passages, numbers.tolist(), strict=True)
-    )
-    return [[next(quotations) for _ in group] for group in positions], sources.tolist()
+    quotations = map(quotation, tokens.passages(places, WORDS_ON_A_SIDE), cite(places))
+    return [[next(quotations) for _ in group] for group in positions]
 
 
-def trimmed(passage: Passage) -> tuple[str, str, str]:
-    """A passage of bounded length, also in a script without spaces."""
+def quotation(passage: Passage, source: str) -> Quotation:
+    """A passage and its source at a bounded length, also in a script without spaces."""
     before, word, after = passage
-    return printable(before[-LETTERS_ON_A_SIDE:]), _cut(word), _cut(after)
-
-
-def _citations(tokens: Tokens, documents: np.ndarray, cite: Sequence[str]) -> list[str]:
-    """Only the fields that were asked for, or files' bare names: the page goes to other people."""
-    fields = tokens.fields
-    if not cite and "file" in fields and fields["file"].nunique() > 1:
-        cite = ["file"]
-    columns = []
-    for field in cite:
-        labels = tokens.labels(field)
-        names = [PurePath(str(v)).name if field == "file" else str(v) for v in labels.categories]
-        columns.append(np.array([*map(_cut, names), ""], object)[labels.codes[documents]])
-    rows = zip(*columns, strict=True) if columns else [()] * len(documents)
-    return [" · ".join(filter(None, row)) for row in rows]
-
-
-def _cut(text: str) -> str:
-    return printable(text[:LETTERS_ON_A_SIDE])
+    most = LETTERS_ON_A_SIDE
+    return before[-most:], word[:most], after[:most], source[: 2 * most]

@@ -15,30 +15,62 @@ const number = (value) => value.toLocaleString("en");
 const percent = (share) => `${100 * Math.min(Math.max(share, 0), 1)}%`;
 const address = (view) => `#${new URLSearchParams(view)}`;
 const link = (row) => element("a", { href: address({ word: words[row] }), dir: "auto" }, name(row));
-const mention = (word) => (rows.has(word) ? link(rows.get(word)) : element("bdi", {}, word));
+const mention = (word) =>
+  rows.has(word) ? link(rows.get(word)) : tested.has(word) ? element("a", { href: address({ word }), dir: "auto" }, word) : element("bdi", {}, word);
 const note = (text) => element("p", { class: "note" }, text);
 const chips = (nodes) => element("div", { class: "chips" }, ...nodes);
 
-/** A table that shows `step` more items at each press of a button. A column is [heading, cell, class]. */
-function table(columns, items, step) {
+const listing = (items) => new Intl.ListFormat("en-GB").format(items);
+
+function button(text, action) {
+  return Object.assign(element("button", { class: "quiet", type: "button" }, text), { onclick: action });
+}
+
+function download(text, file, type, contents) {
+  return button(text, () => {
+    const href = URL.createObjectURL(new Blob([contents()], { type }));
+    element("a", { href, download: file.replace(/[^\p{L}\p{N}.]+/gu, "-") }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+}
+
+/** Records as CSV. An apostrophe keeps a spreadsheet from running a word as a formula. */
+function csv(records) {
+  const safe = (text) => (/^'*[\s=+\-@]/.test(text) ? `'${text}` : text);
+  const cell = (value) => (typeof value === "string" ? `"${safe(value).replaceAll('"', '""')}"` : value ?? "");
+  const lines = [Object.keys(records[0] ?? {}), ...records.map(Object.values)];
+  return `\ufeff${lines.map((line) => line.map(cell).join(",")).join("\r\n")}\r\n`;
+}
+
+/**
+ * A table that shows `step` more items at each press of a button, and keeps that length in the
+ * address under `key`. A column is [heading, cell, class], and `record` gives an item's row of CSV.
+ */
+function table(columns, items, { key, step = Infinity, record }) {
   const row = (tag, content) =>
-    element("tr", {}, ...columns.map((column) => element(tag, { class: column[2] ?? "" }, ...[content(column)].flat())));
+    element("tr", {}, ...columns.map((column) =>
+      element(tag, { class: column[2] ?? "", "data-heading": column[0] }, ...[content(column)].flat())));
   const body = element("tbody", {});
-  const more = element("button", { class: "more" }, "Show more");
-  const extend = () => {
-    const added = items.slice(body.rows.length, body.rows.length + step).map((item) => row("td", ([, cell]) => cell(item)));
+  const extend = (length) => {
+    const added = items.slice(body.rows.length, length).map((item) => row("td", ([, cell]) => cell(item)));
     body.append(...added);
     more.hidden = body.rows.length === items.length;
     return added;
   };
-  more.onclick = () => extend()[0].querySelector("a")?.focus();
-  extend();
-  return [element("table", {}, element("thead", {}, row("th", ([heading]) => heading)), body), more];
+  const more = button("Show more", () => {
+    extend(body.rows.length + step)[0].querySelector("a")?.focus();
+    remember(key, body.rows.length);
+  });
+  extend(Math.max(step, +currentView().get(key) || 0));
+  const file = `${byId("heading").textContent} ${key}.csv`;
+  const save = download("Download CSV", file, "text/csv", () => csv(items.map(record)));
+  const head = element("thead", {}, row("th", ([heading]) => heading));
+  return [element("table", {}, head, body), element("div", { class: "tools" }, more, save)];
 }
 
 function quotation([before, word, after, source]) {
   const text = element("div", { dir: "auto" }, `… ${before} `, element("mark", {}, word), ` ${after} …`);
-  return element("blockquote", {}, text, element("cite", {}, data.sources?.[source] ?? ""));
+  return element("blockquote", {}, text, element("cite", {}, source));
 }
 
 /** Gives an input a list of completions, and calls `chosen` when one is taken. */

@@ -1,7 +1,8 @@
 // The words and their vectors. A word is known by its row.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const { words, counts, dim } = data;
+const { words, counts, dim, differences } = data;
+const tested = new Map(differences?.words.map((entry) => [entry.word, entry]));
 
 // A byte a number, with zeros up to a multiple of four, so that `dot` can read four at once.
 const stride = Math.ceil(dim / 4);
