@@ -46,7 +46,7 @@ def model_file(name: str, language: str) -> Path:
     model = MODELS[name]
 
     def make(path: Path) -> None:
-        tokens = tokenize(datasets.novels(language))
+        tokens = tokenize(datasets.novels(language), preprocess=cache.STEPS, unit="line")
         type(model)(**model.get_params()).fit(tokens).embeddings_.save(path)
 
     return cache.made_once(f"models/novels-{language}-{key(settings_of(model))}.npz", make)

@@ -1,6 +1,6 @@
 """Every method at its defaults, beside tuned word2vec and fastText.
 
-Each is trained once, with 200 dimensions, seed 0 and ``default`` preprocessing. The intervals
+Each is trained once, with 200 dimensions, seed 0 and the steps ``cache.STEPS``. The intervals
 reflect the size of the benchmarks, not the seed.
 """
 

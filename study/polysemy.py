@@ -30,7 +30,8 @@ def jobs() -> Iterator[Job]:
 
 @remembered
 def _tokens() -> Tokens:
-    return tokenize(path) if (path := given_text()) else cache.tokens()
+    path = given_text()
+    return tokenize(path, preprocess=cache.STEPS, unit="line") if path else cache.tokens()
 
 
 @remembered
