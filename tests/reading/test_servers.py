@@ -71,7 +71,8 @@ def test_http_without_ranges(http, tmp_path):
     pq.write_table(pa.table({"text": ["words"]}), tmp_path / "a.parquet")
     assert texts(find_files(f"{http}/a.txt")) == [LARGE]
     assert texts(list_parts(f"{http}/a.txt", part_bytes=10**6)) == [LARGE]
-    assert texts(find_files(f"{http}/a.parquet")) == [b"words\n"]
+    [batch] = read_documents(find_files(f"{http}/a.parquet"))
+    assert list(batch.texts) == ["words"]
 
 
 def test_http_faults_are_one_line_errors(http, tmp_path):
