@@ -13,6 +13,7 @@ import numpy as np
 from cca_embed.analysis.comparison.regression import MOST_POOLS, Fit
 from cca_embed.runtime.jit import kernel
 
+BITS_A_POOL = 1.5  # the most evidence that a pool can give; chosen on simulated small groups
 _TIE = 1e-5  # sums in float32 that differ by less than this share are equal
 
 
@@ -32,9 +33,9 @@ def flip_test(fit: Fit, flips: int = 999, seed: int = 0) -> Outcome:
     flip number b turns those whose code shares an odd number of bits with b. One Walsh-Hadamard
     transform then gives that quadratic form for every flip.
 
-    Where a few pools hold most of the information, as those of a small group do, the chance that
-    they agree is a floor for p. Flips of the others would give a smaller one, but it holds only
-    if the small group varies no more than the large one.
+    Where a few pools hold most of the information, as those of a small group do, their effective
+    number sets a floor for p. Flips of the others would give a smaller one, but it holds only if
+    the small group varies no more than the large one.
     """
     n, total = len(fit.information), fit.information.sum()
     bits = min(int(flips).bit_length(), n - 1)
@@ -42,7 +43,7 @@ def flip_test(fit: Fit, flips: int = 999, seed: int = 0) -> Outcome:
     form = fit.products + observed / total * fit.overlaps
     level = observed - _TIE * form.trace() - 1e-10 * total**2  # copies leave only rounding
     p = _count_reaching(form, _codes(bits, seed), bits, level) / 2**bits
-    floor = 2.0 ** -float(total**2 / (fit.information @ fit.information))
+    floor = 2.0 ** -float(BITS_A_POOL * total**2 / (fit.information @ fit.information))
     return Outcome(max(p, floor), 2**bits - 1, bits == n - 1 or floor >= p)
 
 

@@ -14,6 +14,7 @@ FEWEST_CLUSTERS = 3  # on each side of a test
 SHORTEST_COPY = 8  # tokens; two people may well give the same shorter answer
 AMPLE_CLUSTERS = 5  # in the typical group
 FEWEST_PAIRS = 30
+_MOSTLY_LONG = 2 / 3
 _NESTED = 0.5  # the share of the groups' variation that a field must explain to lie within them
 _IDENTIFIER = re.compile(r"(\b|_)id$|^id(\b|_)|[a-z]I[Dd]$|^(user|author|speaker|doc)id$")
 
@@ -25,12 +26,19 @@ class Clustering(NamedTuple):
     passed_over: Column | None = None
 
 
-def find_copies(tokens: Tokens, groups: np.ndarray) -> np.ndarray:
-    """Mark each long document that has the same words as an earlier one of its group."""
-    hashes = document_hashes(tokens) + groups.astype(np.uint64)
-    copies = (tokens.document_lengths >= SHORTEST_COPY) & (groups >= 0)
-    copies[np.unique(hashes, return_index=True)[1]] = False
-    return copies
+def find_copies(tokens: Tokens, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the long documents that repeat an earlier one of their group, and cluster short ones.
+
+    Among survey answers and the like, which are mostly short, equal ones are independent. Among
+    longer documents they all count, but may be copies too, so each set of them is one cluster.
+    """
+    hashes, long = document_hashes(tokens), tokens.document_lengths >= SHORTEST_COPY
+    copies, clusters = long & (groups >= 0), np.arange(len(hashes))
+    copies[np.unique(hashes + groups.astype(np.uint64), return_index=True)[1]] = False
+    if long[groups >= 0].mean() >= _MOSTLY_LONG:
+        _, firsts, which = np.unique(hashes, return_index=True, return_inverse=True)
+        clusters = np.where(long, clusters, firsts[which])
+    return copies, clusters
 
 
 def choose_clustering(
@@ -80,12 +88,11 @@ def choose_clustering(
     return Clustering(chosen, next((c for c in reversed(too_few) if c is not chosen), None))
 
 
-def cluster_codes(column: Column | None, n_documents: int) -> np.ndarray:
-    """Each document's cluster. A document without a value is a cluster of its own."""
-    if column is None:
-        return np.arange(n_documents)
-    alone = len(column.values) + np.arange(n_documents)
-    return np.unique(np.where(column.codes < 0, alone, column.codes), return_inverse=True)[1]
+def cluster_codes(column: Column | None, own: np.ndarray) -> np.ndarray:
+    """Each document's cluster, numbered from 0. One without a value keeps its ``own``."""
+    if column is not None:
+        own = np.where(column.codes < 0, len(column.values) + own, column.codes)
+    return np.unique(own, return_inverse=True)[1]
 
 
 def clusters_by_group(clusters: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:

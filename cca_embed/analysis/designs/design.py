@@ -153,14 +153,14 @@ class Design:
 
     def describe(self) -> list[str]:
         """The design in plain sentences, for the first lines of a result."""
-        n = f"{self._total_clusters:,}"
+        n, merged = f"{self._total_clusters:,}", self._total_clusters < int((self.codes >= 0).sum())
         if self.blocks:
             first = (
                 "Blocks of consecutive lines stand in for documents where a group has only one or "
                 "two, so the result speaks for these very texts, and not for others of their kind."
             )
         elif self.together is None:
-            first = f"Each of the {n} documents counts as independent."
+            first = f"Each of the {n} {'different ' * merged}documents counts as independent."
         elif self.paired:
             first = f"Documents are paired by {self.together!r}, whose {n} values are independent."
         else:
@@ -200,9 +200,12 @@ def make_design(
         grouping = grouping.in_order_of(date.numbers)
 
     codes, notes, independent = grouping.codes.copy(), [], _is_none(together)
-    if not independent and (copies := find_copies(tokens, codes)).any():
+    own_clusters = np.arange(len(codes))
+    if not independent:
+        copies, own_clusters = find_copies(tokens, codes)
         codes[copies] = -1
-        notes.append(f"Copies count once, which leaves out {_documents(copies.sum())}.")
+        if copies.any():
+            notes.append(f"Copies count once, which leaves out {_documents(copies.sum())}.")
     held = _covariates(tokens, grouping, codes, date, adjust)
     for column in held:
         if (missing := (codes >= 0) & (column.codes < 0)).any():
@@ -231,7 +234,7 @@ def make_design(
         baseline=grouping.baseline or 0,
         ordered=grouping.ordered,
         periods=grouping.periods,
-        clusters=cluster_codes(clustering.column, len(codes)),
+        clusters=cluster_codes(clustering.column, own_clusters),
         together=None if clustering.column is None else clustering.column.name,
         blocks=False,
         covariates=Covariates(held, codes >= 0),
