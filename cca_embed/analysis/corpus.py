@@ -4,6 +4,7 @@ import os
 from copy import copy
 from pathlib import PurePath
 
+from cca_embed.analysis.trained_text import only_trained_text, reading_options
 from cca_embed.embeddings import Embeddings
 from cca_embed.models.base import EmbeddingModel
 from cca_embed.models.smoothed_cca import SmoothedCCA
@@ -21,7 +22,7 @@ def read_corpus(
     """The corpus's tokens, and a copy of the model to pass to :func:`train`.
 
     Repeated lines are all kept, since a limit on them would favour the group that is read first.
-    With ``embeddings``, the text is split into words, units and phrases as theirs was.
+    With ``embeddings``, the text is chosen and split into words as theirs was.
     """
     if model is not None and not isinstance(model, EmbeddingModel):
         raise InputError(
@@ -32,13 +33,15 @@ def read_corpus(
     if text_field is not None:
         model.set_params(text_field=text_field)
     reader = copy(model).set_params(keep_repeats=not model.dedupe)
-    if embeddings is None or embeddings.preprocess is None:
+    if embeddings is None:
         return reader.tokenize(corpus), model
     if not isinstance(corpus, Tokens):
-        reader.set_params(preprocess=embeddings.preprocess)
-        if reader.unit == SmoothedCCA().unit:
-            reader.set_params(unit=embeddings.metadata.get("unit", "line"))
-    return join_phrases(reader.tokenize(corpus), embeddings.phrases), model
+        given = {"text_field": model.text_field, "where": model.where, "dedupe": model.dedupe}
+        given |= {"unit": None if model.unit == "auto" else model.unit}
+        options = reading_options(embeddings, given)
+        reader.set_params(**options | {"keep_repeats": not options.get("dedupe")})
+    tokens = only_trained_text(reader.tokenize(corpus), embeddings, strict=False)
+    return join_phrases(tokens, embeddings.phrases), model
 
 
 def train(tokens: Tokens, model: EmbeddingModel) -> Embeddings:

@@ -11,7 +11,7 @@ from cca_embed.analysis.comparison.choosing import FEWEST_RANKED, Uses, count_te
 from cca_embed.analysis.comparison.explanation import Explainer, Explanation, Usage
 from cca_embed.analysis.comparison.plots import MOST_PATHS, draw_paths, draw_rows
 from cca_embed.analysis.comparison.reasons import advice, reason
-from cca_embed.analysis.comparison.report import describe_differences
+from cca_embed.analysis.comparison.report import describe_corpus, describe_differences
 from cca_embed.analysis.comparison.summary import story_text, table_text, untested_text
 from cca_embed.analysis.comparison.table import DISTANCE_SCALE, FALSE_DISCOVERY_RATE, READINGS
 from cca_embed.analysis.designs.design import Design
@@ -239,20 +239,19 @@ class Comparison(Result):
     def explorer(
         self, *, cite: Sequence[str] = (), title: str | None = None, max_words: int | None = None
     ) -> "Explorer":
-        """The comparison as a web page. The parameters are those of :func:`explore`."""
+        """A web page that quotes only the tested words. The parameters are :func:`explore`'s."""
         from cca_embed.plotting.explorer.page import Explorer
 
         if self.embeddings is None:
             raise InputError("A page needs the words' own vectors. Save a table or a plot instead.")
-        by = str(self.design.field)
+        sources = Sources(self.design, cite) if cite else self.sources
+        cited = replace(self, _explainer=replace(self._explainer, sources=sources))
         return Explorer(
             self.embeddings,
             self.tokens,
-            differences=describe_differences(
-                self.frame, by, self.groups, self.explanations, self.describe()
-            ),
-            cite=cite or [by],
-            title=title or f"Words by {by}",
+            differences=describe_differences(cited),
+            corpus=describe_corpus(self.design, self.corpus_name),
+            title=title or f"{self.corpus_name or 'Words'} by {self.design.field}",
             max_words=max_words,
         )
 
