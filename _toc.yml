@@ -48,7 +48,6 @@ parts:
       - file: book/manual/inputs
       - file: book/manual/documents
       - file: book/manual/preprocessing
-      - file: book/manual/phrases
       - file: book/manual/scraping
       - file: book/manual/vectors
       - file: book/manual/comparing

@@ -6,7 +6,6 @@ are those of a whole process, beside the budget that it was given.
 
 import argparse
 import json
-import re
 import sys
 import tempfile
 import time
@@ -70,8 +69,17 @@ def _seconds(job: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def _fits(path: Path, budget: str) -> bool:
+    try:
+        with use_memory(budget):
+            tokenize(path)
+    except InputError:
+        return False
+    return True
+
+
 def peaks(folder: Path, scale: float) -> Iterator[dict[str, object]]:
-    """Hard cases under ``BUDGET`` or, if that is refused, under the figure in the refusal."""
+    """Hard cases under ``BUDGET`` or, if that is refused, under the least that is not."""
     wide = {f"field{number}": "x" * 40 for number in range(10)}
     cases: dict[str, tuple[int, Callable[[int], str]]] = {
         "records of 11 fields": (2_000_000, lambda n: json.dumps({"id": n, **wide, "text": "a b"})),
@@ -83,11 +91,8 @@ def peaks(folder: Path, scale: float) -> Iterator[dict[str, object]]:
         path, budget, size = folder / "case.txt", BUDGET, int(scale * size)
         with path.open("w", encoding="utf-8") as file:
             file.writelines(f"{line(number)}\n" for number in range(size))
-        try:
-            with use_memory(budget):
-                tokenize(path)
-        except InputError as error:
-            (budget,) = re.findall(r'memory="(\w+)"', str(error))
+        while not _fits(path, budget):
+            budget = f"{parse_size(budget) // 10**6 + 100}MB"
         peak = measure([sys.executable, "-W", "ignore", "-c", _READ, path, budget]).peak_gb
         budget_mb, peak_mb = parse_size(budget) // 10**6, round(1000 * peak)
         yield {"case": name, "size": size, "budget_mb": budget_mb, "peak_mb": peak_mb}
