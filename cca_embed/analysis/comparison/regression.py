@@ -11,7 +11,7 @@ import numpy as np
 
 from cca_embed.runtime.jit import kernel
 
-CORRELATION = 0.1  # assumed between two uses in one cluster; it sets the weights, not the level
+CORRELATION = 0.05  # assumed between two uses in one cluster; it sets the weights, not the level
 # Clusters are dealt into at most this many pools on each side, and as many that span both. Pools
 # are independent too, and pooling into m of them adds only a share of 1/m to the test's variance.
 MOST_POOLS = 32
