@@ -1,16 +1,16 @@
 """What ``stability`` and ``associate`` have in common."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cca_embed.cli.console import show, show_json, tell, typed
-from cca_embed.cli.guard import protect
+from cca_embed.cli.guard import guard_result
 from cca_embed.cli.options import Training, option
 
 if TYPE_CHECKING:
-    from cca_embed.analysis.result import Result
+    from cca_embed.analysis import Association, Stability
 
 Resamples = Annotated[int, option("N", "How often to train again. Default: 25.")]
 Output = Annotated[
@@ -20,14 +20,21 @@ Output = Annotated[
 
 
 def check_output(
-    output: Path | None, training: Training, words: Sequence[str], lists: Sequence[str] = ()
+    output: Path | None,
+    force: bool,
+    training: Training,
+    lists: Sequence[str],
+    command: str,
+    columns: Sequence[str],
+    added: Collection[str],
 ) -> None:
-    """Refuse, before the work, an output that cannot be written or that the command reads."""
+    """Guard the output. ``added`` are the columns that an earlier release's table lacks."""
     from cca_embed.analysis.result import check_result_path
 
     if output:
         check_result_path(output)
-        protect([output], [*training.files, *filter(os.path.isfile, [*words, *lists])])
+    inputs = [*training.files, *filter(os.path.isfile, lists)]
+    guard_result(output, inputs, force, command, columns, added)
 
 
 def queries(words: Sequence[str]) -> list[str]:
@@ -38,9 +45,10 @@ def queries(words: Sequence[str]) -> list[str]:
     return [word for entry in lists for word in read_words(entry)]
 
 
-def report(result: "Result", json: bool, output: Path | None) -> None:
+def report(result: "Association | Stability", json: bool, output: Path | None) -> None:
     """Print the result, and then save it, so that a failure to save does not lose it."""
     if json:
+        tell("\n".join(result.design.describe()))
         show_json(result.records())
     else:
         show(result.summary())

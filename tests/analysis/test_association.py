@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from cca_embed import InputError, InputWarning, SmoothedCCA
 from cca_embed.analysis import associate
@@ -9,6 +10,10 @@ from cca_embed.analysis.bootstrap.association_statistics import (
     largest_effect,
     projections,
 )
+from cca_embed.analysis.bootstrap.refits import Bootstrap
+from cca_embed.analysis.bootstrap.shuffles import Shuffler, shuffle_p_values
+from cca_embed.analysis.designs.design import make_design
+from cca_embed.text import tokenize
 
 A, B = "she,her,hers", "he,him,his"
 X, Y = "nurse,dancer,poet", "pilot,miner,judge"
@@ -74,14 +79,63 @@ def test_a_planted_leaning_turns_round_between_the_periods(periods):
     options = {"by": "year", "bins": 10, "resamples": 8, "model": small(), "text_field": "body"}
     early, late = associate(periods, (A, B), targets=(X, Y), **options).records()
     assert (early["group"], late["group"]) == (1950, 1990)
-    assert early["low"] > 0 > late["high"]
+    assert early["estimate"] > 0 > late["estimate"]
     # Three of the four dimensions are noise here, and whitening gives them a say.
     sharp = options | {"model": small(whitening=0)}
     early, late = associate(periods, (A, B), targets=(X, Y), **sharp).records()
     assert early["low"] > 1 and late["high"] < -1
+    assert (early["p"], late["baseline_label"]) == (None, "1950–1959")
+    assert late["difference"] == late["estimate"] - early["estimate"] and late["p"] < 0.05
     frame = associate(periods, (A, B), words="Nurse,pilot", **sharp).frame
     assert frame.word.tolist() == ["nurse", "pilot"] * 2
-    assert np.sign(frame.low).tolist() == np.sign(frame.high).tolist() == [1, -1, -1, 1]
+    assert np.sign(frame.estimate).tolist() == [1, -1, -1, 1]
+
+
+def test_groups_that_differ_only_in_their_dates_do_not_differ():
+    sides = ["old"] * 48 + ["new"] * 12 + ["old"] * 12 + ["new"] * 48
+    frame = pd.DataFrame({"text": biased(60, 0.9) + biased(60, 0.1, 1), "side": sides})
+    frame["year"] = [1950] * 60 + [2000] * 60
+    options = {"targets": (X, Y), "by": "side", "resamples": 10, "model": small(whitening=0)}
+    adjusted, naive = (
+        associate(frame, (A, B), adjust=a, **options).records()[1] for a in ((), "none")
+    )
+    assert adjusted["adjusted_for"] == ["year"] and adjusted["p"] > 0.01 > naive["p"]
+    assert adjusted["expected"] == pytest.approx(adjusted["difference"], abs=0.3)
+
+
+@pytest.mark.parametrize("crossing", [False, True])
+def test_shuffles_keep_speakers_whole_or_paired(crossing):
+    speakers = np.arange(240) // 6
+    sides = np.arange(240) % 2 if crossing else speakers % 2
+    frame = pd.DataFrame({"text": "a b", "speaker": speakers, "side": sides})
+    design = make_design(tokenize(frame), "side", together="speaker")
+    dealt = Shuffler(design, [0, 1]).deal(np.random.default_rng(0))
+    assert dealt.sum() == 120 and (dealt != sides).any()
+    assert set(np.bincount(speakers, dealt)) == ({3} if crossing else {0, 6})
+
+
+def test_the_p_value_is_that_of_a_t_test_of_one_against_many():
+    shuffled = np.array(
+        [[0.1, np.nan], [0.4, 0.2], [np.nan, np.nan], [-0.2, np.nan], [0.3, np.nan]]
+    )
+    p = shuffle_p_values(np.array([1.0, 1.0]), shuffled)
+    assert p[0] == pytest.approx(stats.ttest_ind([1.0], [0.1, 0.4, -0.2, 0.3]).pvalue)
+    assert np.isnan(p[1])
+
+
+def test_thousands_of_groups_are_refused_before_any_training(monkeypatch):
+    monkeypatch.delattr(Bootstrap, "train")
+    frame = pd.DataFrame({"text": "she nurse he", "id": range(30_000)})
+    with pytest.raises(InputError, match="30,000 groups"):
+        associate(frame, (A, B), words="nurse", by="id")
+
+
+def test_a_pattern_stands_for_its_forms():
+    result = associate(biased(30, 0.9), ("she,her*", B), words="p*", resamples=2, model=small())
+    assert set(result.lists["A"]) == set(A.split(",")) and set(result.frame.word) == {
+        "poet",
+        "pilot",
+    }
 
 
 def test_a_word_that_one_group_lacks_gets_no_number_there(periods):
@@ -104,7 +158,7 @@ def test_a_word_that_one_group_lacks_gets_no_number_there(periods):
 
 def test_a_group_too_small_to_measure_does_not_stop_the_others(periods):
     frame = pd.concat([periods, pd.DataFrame({"body": ["she flew"], "year": [2020]})])
-    with pytest.warns(InputWarning, match="Nothing is estimated in group '2020'"):
+    with pytest.warns(InputWarning, match="Nothing is estimated in group '2020"):
         result = associate(
             frame, (A, B), targets=(X, Y), by="year", bins=10, resamples=2, model=small(),
             text_field="body",
@@ -131,7 +185,7 @@ def test_a_phrase_is_found_as_typed():
         ({}, "Give either"),
         ({"words": X, "targets": (X, Y)}, "Give either"),
         ({"words": X, "by": "yeer"}, "yeer"),
-        ({"words": X, "by": "year", "bins": 100}, "single group"),
+        ({"words": X, "by": "year", "bins": 100}, "only one group"),
         ({"words": "nurses", "by": "year"}, "No group can be measured"),
         ({"words": X, "bins": 10}, "needs a field"),
         ({"words": X, "resamples": 1}, "`resamples` must be"),

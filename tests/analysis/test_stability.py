@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cca_embed import InputError, InputWarning, SmoothedCCA
+from cca_embed import InputError, InputWarning, SmoothedCCA, datasets
 from cca_embed.analysis import stability
 from cca_embed.analysis.bootstrap.intervals import interval, seed_part
-from cca_embed.analysis.bootstrap.refits import Bootstrap
 from cca_embed.models import METHODS, model_class
 from cca_embed.runtime.progress import report_progress
 
@@ -72,10 +71,10 @@ def test_true_neighbours_recur_and_one_documents_accident_does_not(documents):
         result = stability([*documents, accident], "B0,odd", resamples=20, model=small())
     firm, chance = (result.frame[result.frame["query"] == q] for q in ("b0", "odd"))
     assert set(firm.word) == {f"b{i}" for i in range(1, 11)}
-    assert firm.share.min() > 0.9
+    assert firm.kept.min() > 0.9 and firm.share.min() > 0.8
     present = np.isfinite(result.draws[:, chance.index[0]]).mean()
     assert 0.35 < present < 0.9  # about 1 - 1/e
-    assert chance.share.max() <= present
+    assert chance.kept.max() <= present and chance.share.max() < 0.05
     assert (
         (result.frame.low <= result.frame.cosine) & (result.frame.cosine <= result.frame.high)
     ).all()
@@ -124,17 +123,38 @@ def test_a_method_with_a_noisy_seed_says_so(documents):
 
 
 @pytest.mark.parametrize("unit", ["line", "document"])
-def test_one_document_is_cut_into_blocks(documents, caplog, unit):
-    with caplog.at_level("INFO", "cca_embed"):
-        result = stability(["\n".join(documents)], "a0", resamples=3, model=small(unit=unit))
-    assert "has 1 document, so" in caplog.text
-    assert result.resampled.endswith("blocks of lines")
+def test_one_document_is_cut_into_blocks(documents, unit):
+    result = stability(["\n".join(documents)], "a0", resamples=3, model=small(unit=unit))
+    assert "Blocks of consecutive lines" in result.summary()
+    assert result.resampled.endswith("blocks")
     assert (result.frame.high > result.frame.low).all()
 
 
-def test_one_huge_document_among_small_ones_is_cut_too(documents):
-    tokens = small().tokenize(["\n".join(documents[:40]), *documents[40:]])
-    assert Bootstrap(tokens, small()).unit == "blocks of lines"
+def test_a_speakers_documents_are_drawn_together():
+    """One speaker of thirty uses "odd", in each of ten documents."""
+    texts = [f"{d}\na1 odd a2 a3" if i < 10 else d for i, d in enumerate(topical(300, lines=2))]
+    corpus = [{"text": text, "speaker": f"s{i // 10}"} for i, text in enumerate(texts)]
+    found, apart = (
+        stability(corpus, "odd", together=field, resamples=30, model=small())
+        for field in (None, "none")
+    )
+    assert found.resampled == "30 values of 'speaker'" and found.queries.documents[0] == 1
+    assert np.isnan(found.draws[:, 0]).mean() > 0.1 > np.isnan(apart.draws[:, 0]).mean()
+
+
+def test_shares_foretell_a_disjoint_half_better_than_the_resamples_do():
+    lines = datasets.sample_corpus()
+    blocks = [
+        "\n".join(lines[i : i + len(lines) // 200]) for i in range(0, len(lines), len(lines) // 200)
+    ]
+    model = SmoothedCCA(20, max_vocab=2000, power_iterations=4)
+    tokens, other = model.tokenize(blocks[::2]), model.fit(blocks[1::2]).embeddings_
+    frame = stability(tokens, tokens.words[:1500:10], resamples=6, model=model).frame
+    near = {q: dict(other.most_similar(q)) for q in set(frame["query"]) & set(other.words)}
+    recurs = np.mean(
+        [w in near.get(q, ()) for q, w in zip(frame["query"], frame.word, strict=True)]
+    )
+    assert abs(frame.share.mean() - recurs) < min(0.1, frame.kept.mean() - recurs - 0.03)
 
 
 def test_a_word_without_a_vector_gets_a_reason_and_no_number(documents):

@@ -32,7 +32,7 @@ def test_stability_prints_the_agreed_keys_and_writes_the_same_table(capsys):
     assert {"word", "count", "cosine", "low", "high", "share"} <= records[0]["neighbors"][0].keys()
     shares = [neighbor["share"] for record in records for neighbor in record["neighbors"]]
     assert pd.read_csv("out.csv").share.tolist() == pytest.approx(shares)
-    assert "blocks of consecutive lines" in err
+    assert "Blocks of consecutive lines" in err
 
 
 def test_associate_prints_the_agreed_keys(capsys):
@@ -62,7 +62,7 @@ def test_a_word_stays_text_in_the_terminal_the_table_and_the_figure(command, cap
         ("stability old.txt --word list.csv -o list.csv", "both an input and an output"),
         ("associate old.txt --word w3 --attributes list.csv w5 -o list.csv", "both an input"),
         ("associate old.txt --attributes w1 w2", "either --targets, for an effect size, or --word"),
-        ("associate old.txt --word w3 --attributes w1 w2 --by file", "single group"),
+        ("associate old.txt --word w3 --attributes w1 w2 --by file", "only one group"),
         ("associate old.txt --word w3 --attributes lsit.csv w2", "lsit.csv"),
     ],
 )

@@ -2,36 +2,38 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cca_embed.analysis.bootstrap.association_result import COLUMNS, Association
-from cca_embed.analysis.bootstrap.association_statistics import (
-    effect_size,
-    largest_effect,
-    projections,
-)
+from cca_embed.analysis.bootstrap.association_statistics import Lists, largest_effect, measure
 from cca_embed.analysis.bootstrap.intervals import interval, seed_part
-from cca_embed.analysis.bootstrap.queries import Entry, Vocabulary, chosen_model, warn_of_thin
-from cca_embed.analysis.bootstrap.refits import Bootstrap, check_resamples, warn_of_seed
+from cca_embed.analysis.bootstrap.queries import Entry, Vocabulary, warn_of_thin
+from cca_embed.analysis.bootstrap.refits import (
+    Bootstrap,
+    check_resamples,
+    training_text,
+    vocabulary_size,
+    warn_of_seed,
+)
+from cca_embed.analysis.bootstrap.shuffles import Shuffler, shuffle_p_values
+from cca_embed.analysis.corpus import read_corpus
+from cca_embed.analysis.designs.design import Design, make_design
+from cca_embed.analysis.terms import expand_terms
 from cca_embed.analysis.word_lists import WordList, listed, read_words
-from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.lookup import quoted
 from cca_embed.models.base import EmbeddingModel
+from cca_embed.runtime.checks import resolve_seed
 from cca_embed.runtime.errors import InputError, InputWarning
-from cca_embed.runtime.memory import use_memory
-from cca_embed.runtime.progress import progress
-from cca_embed.runtime.threads import use_threads
+from cca_embed.runtime.threads import use_limits
 from cca_embed.text import Corpus, Tokens
+from cca_embed.text.groups import Label
 
 SMALLEST_PART = 1 / 3  # of a list, that must be left
-
-Lists = Mapping[str, Sequence[str]]
-"""The words of A and B, and of either X and Y or W."""
-Row = dict[str, object]
 
 _NAMES = {
     "A": "the first list of `attributes`",
@@ -41,6 +43,14 @@ _NAMES = {
 }
 
 
+class _Group(NamedTuple):
+    """A group's rows, with the lists that it could use and what :func:`measure` gave for them."""
+
+    rows: list[dict[str, Any]]
+    lists: Lists
+    measured: np.ndarray
+
+
 def associate(
     corpus: Corpus,
     attributes: Sequence[WordList],
@@ -48,7 +58,11 @@ def associate(
     targets: Sequence[WordList] | None = None,
     words: WordList | None = None,
     by: str | None = None,
-    bins: float | None = None,
+    bins: float | str | None = None,
+    split: Label | Sequence[Label] = (),
+    baseline: Label | None = None,
+    together: str | None = None,
+    adjust: str | Sequence[str] = (),
     resamples: int = 25,
     spelling: bool = False,
     model: EmbeddingModel | None = None,
@@ -56,8 +70,9 @@ def associate(
 ) -> Association:
     """Measure how words lean between two lists of attributes, overall or in each group.
 
-    A word list is a list, a file of one word a line, or words joined by commas. Only words that
-    occur are used. A list must keep a third of its words, and two unless it had only one.
+    A word list is a list, a file of one word a line, or words joined by commas. In it, ``tax*``
+    stands for its forms. Only words that occur are used. A list must keep a third of its words,
+    and two unless it had only one.
 
     Parameters
     ----------
@@ -69,10 +84,12 @@ def associate(
     words : word list, optional
         In place of ``targets``: the cosine of each with the axis from B to A.
     by : str, optional
-        A field. Each of its groups is trained and resampled on its own.
-    bins : float, optional
-        Group numbers, or the years of dates, into ranges of this width.
+        A field. Each of its groups is trained and resampled on its own, and is tested against the
+        baseline by training on shuffled groups.
+    bins, split, baseline, together, adjust
+        The design, as for :func:`compare`. The covariates apply to the test, not the estimates.
     resamples : int
+        The number of resamples for each interval, and of shuffles for the tests.
     spelling : bool
         Leave the model's subword smoothing on. It is switched off, as it would draw "unpleasant"
         towards "pleasant" whatever the text says.
@@ -82,22 +99,26 @@ def associate(
         The field or column that holds the text.
     """
     check_resamples(resamples)
-    if bins is not None and by is None:
-        raise InputError("`bins` needs a field to group. Name it with `by`.")
     lists = _read_lists(attributes, targets, words)
-    model = chosen_model(model, text_field)
+    tokens, model = read_corpus(corpus, model, text_field=text_field)
     if not spelling and hasattr(model, "subwords"):
         model.set_params(subwords=False)
-    with use_threads(model.n_jobs), use_memory(model.memory):
-        tokens = model.tokenize(corpus)
+    with use_limits(model.n_jobs, model.memory):
+        design = make_design(
+            tokens, by, bins=bins, split=split, baseline=baseline, together=together, adjust=adjust
+        )
         lists = _as_spelled(lists, tokens)
         if by is None:
-            rows = _estimate(tokens, lists, model, resamples, "")
+            rows = _estimate(Bootstrap(design, model), lists, model, resamples, "").rows
         else:
-            rows = list(_by_group(tokens, by, bins, lists, model, resamples))
-    kinds = {"estimate": float, "low": float, "high": float, "count": "Int64"}
-    frame = pd.DataFrame(rows, columns=COLUMNS).astype(kinds)
-    return Association(frame, dict(lists), by, resamples)
+            rows = _by_group(design, lists, model, resamples, baseline is not None)
+    numbers = dict.fromkeys(["estimate", "low", "high", "difference", "expected", "p", "q"], float)
+    frame = pd.DataFrame(rows, columns=COLUMNS).astype(numbers | {"count": "Int64"})
+    if (tested := frame["p"].notna()).any():
+        from scipy.stats import false_discovery_control
+
+        frame.loc[tested, "q"] = false_discovery_control(frame["p"][tested])
+    return Association(frame, dict(lists), design, resamples)
 
 
 def _read_lists(
@@ -120,7 +141,8 @@ def _read_lists(
 def _as_spelled(lists: Lists, tokens: Tokens) -> Lists:
     """The lists in the corpus's spelling, in which a word may turn out to be in two of them."""
     vocabulary = Vocabulary(tokens, 0)
-    lists = {key: [e.word for e in vocabulary.entries(words)] for key, words in lists.items()}
+    entries = {key: vocabulary.entries(expand_terms(words, tokens)) for key, words in lists.items()}
+    lists = {key: [entry.word for entry in found] for key, found in entries.items()}
     for first, second in combinations(sorted(lists), 2):
         if not (both := [word for word in lists[first] if word in lists[second]]):
             continue
@@ -136,52 +158,87 @@ def _as_spelled(lists: Lists, tokens: Tokens) -> Lists:
 
 
 def _by_group(
-    tokens: Tokens, by: str, bins: float | None, lists: Lists, model: EmbeddingModel, resamples: int
-) -> Iterator[Row]:
+    design: Design, lists: Lists, model: EmbeddingModel, resamples: int, named_baseline: bool
+) -> list[dict[str, Any]]:
     """The rows of every group. One that cannot be measured has a reason in place of figures."""
-    labels = tokens.labels(by, bins)
-    groups, failures = labels.categories.tolist(), []
-    if len(groups) < 2:
-        raise InputError(
-            f"The field {quoted(by)} makes a single group, {listed(map(str, groups))}. "
-            f"Choose {'narrower `bins`' if bins else 'another field'}, or leave `by` out."
-        )
-    used = set()
-    with progress("Groups", len(groups)) as advance:
-        for code, group in enumerate(groups):
-            part, place = tokens.take(labels.codes == code), f" in group {quoted(str(group))}"
-            try:
-                rows = _estimate(part, lists, model, resamples, place)
-                used.add(frozenset(rows[0]["missing"]) - set(lists.get("W", ())))  # type: ignore[call-overload]
-            except InputError as error:
-                failures.append(f"Nothing is estimated{place}. {error}")
-                missing = _missing(_entries(part, lists, model))
-                rows = [
-                    {"word": w, "missing": missing, "rare": [], "reason": str(error)}
-                    for w in lists.get("W", [None])
-                ]
-            yield from ({"group": group} | row for row in rows)
-            advance(1)
-    if len(failures) == len(groups):
+    groups, rows, failures = dict[int, _Group](), list[dict[str, Any]](), []
+    for code, (value, label) in enumerate(zip(design.values, design.labels, strict=True)):
+        bootstrap, place = Bootstrap(design, model, code), f" in group {quoted(label)}"
+        try:
+            groups[code] = _estimate(bootstrap, lists, model, resamples, place)
+            own = groups[code].rows
+        except InputError as error:
+            failures.append(f"Nothing is estimated{place}. {error}")
+            gaps = {"missing": _missing(_entries(bootstrap, lists)), "rare": []}
+            own = [{"word": word, **gaps, "reason": str(error)} for word in lists.get("W", [None])]
+        for row in own:
+            row.update(group=value, label=label)
+        rows += own
+    if not groups:
         raise InputError(f"No group can be measured, so make them larger. {failures[0]}")
     for failure in failures:
         warnings.warn(failure, InputWarning, stacklevel=3)
-    if len(used) > 1:
+    used = [{w for key in g.lists if key != "W" for w in g.lists[key]} for g in groups.values()]
+    if uneven := set.union(*used) - set.intersection(*used):
         warnings.warn(
             "The groups lack different words, so their figures do not measure the same thing. "
-            f"To compare like with like, leave out {listed(sorted(frozenset().union(*used)))}.",
+            f"To compare like with like, leave out {listed(sorted(uneven))}.",
             InputWarning,
             stacklevel=3,
         )
+    baseline = design.baseline if named_baseline or design.baseline in groups else min(groups)
+    if baseline in groups:
+        _test_differences(design, groups, baseline, model, resamples)
+    return rows
 
 
-def _vocabulary(tokens: Tokens, model: EmbeddingModel) -> Vocabulary:
-    size = int(np.count_nonzero(tokens.frequencies >= model.min_count))
-    return Vocabulary(tokens, min(size, model.max_vocab or size))
+def _test_differences(
+    design: Design, groups: dict[int, _Group], baseline: int, model: EmbeddingModel, shuffles: int
+) -> None:
+    """Add to each group's rows its difference from the baseline, and a p-value."""
+    others = [code for code in groups if design.comparable[code, baseline]]
+    for code in groups.keys() - {baseline, *others}:
+        for row in groups[code].rows:
+            row["reason"] = row.get("reason") or design.obstacle(code, baseline)
+    if not others:
+        return
+    codes, seed = [baseline, *others], resolve_seed(model.random_state)
+    shuffler, trainer = Shuffler(design, codes), Bootstrap(design, model, baseline)
+
+    def shuffle(number: int) -> np.ndarray:
+        rng = np.random.default_rng([seed, number, 1])
+        dealt, found = shuffler.deal(rng), []
+        for code in codes:
+            tokens, lists = training_text(design, dealt == code, model), groups[code].lists
+            words = tokens.words[: vocabulary_size(tokens, model)]
+            words = [*dict.fromkeys([*words, *(word for one in lists.values() for word in one)])]
+            try:
+                found.append(measure(trainer.train(tokens, words, int(rng.integers(2**31))), lists))
+            except InputError:  # this shuffle left the group too little text
+                found.append(np.full_like(groups[code].measured, np.nan))
+        return np.array(found)
+
+    drawn, base = trainer.repeat(shuffle, shuffles, "Shuffling groups"), groups[baseline]
+    for at, group in enumerate((groups[code] for code in others), 1):
+        # The effect size saturates even in shuffled groups, so the test takes its numerator.
+        p = shuffle_p_values(group.measured - base.measured, drawn[:, at] - drawn[:, 0])
+        shifts = _figures(drawn[:, at], group.lists) - _figures(drawn[:, 0], base.lists)
+        expected = np.ma.masked_invalid(shifts).mean(0).filled(np.nan)
+        for i, (row, other) in enumerate(zip(group.rows, base.rows, strict=True)):
+            if np.isfinite(difference := row["estimate"] - other["estimate"]):
+                row.update(baseline=design.values[baseline], baseline_label=design.labels[baseline])
+                row.update(difference=difference, expected=expected[i], p=p[i])
 
 
-def _entries(tokens: Tokens, lists: Lists, model: EmbeddingModel) -> dict[str, list[Entry]]:
-    vocabulary = _vocabulary(tokens, model)
+def _figures(measured: np.ndarray, lists: Lists) -> np.ndarray:
+    """What is reported of the last axis of ``measured``: each word's place, or the effect size."""
+    if "W" in lists:
+        return measured
+    return measured[..., 1:] * largest_effect(len(lists["X"]), len(lists["Y"]))
+
+
+def _entries(bootstrap: Bootstrap, lists: Lists) -> dict[str, list[Entry]]:
+    vocabulary = Vocabulary(bootstrap.tokens, len(bootstrap.words))
     return {key: vocabulary.entries(words, exact=True) for key, words in lists.items()}
 
 
@@ -207,56 +264,39 @@ def _check_enough(entries: Mapping[str, list[Entry]], vocabulary: Vocabulary) ->
 
 
 def _estimate(
-    tokens: Tokens, lists: Lists, model: EmbeddingModel, resamples: int, place: str
-) -> list[Row]:
-    """The rows of one corpus: one for the effect size, or one for each word."""
-    entries, vocabulary = _entries(tokens, lists, model), _vocabulary(tokens, model)
+    bootstrap: Bootstrap, lists: Lists, model: EmbeddingModel, resamples: int, place: str
+) -> _Group:
+    """One text's row for the effect size, or its row for each word."""
+    entries = _entries(bootstrap, lists)
+    vocabulary = Vocabulary(bootstrap.tokens, len(bootstrap.words))
     _check_enough(entries, vocabulary)
     if missing := _missing(entries):
         message = f"Left out{place}, as absent or under `min_count`: {listed(missing)}."
         warnings.warn(message, InputWarning, stacklevel=3)
-    bootstrap = Bootstrap(tokens, model, f"The text{place}")
-    rare = warn_of_thin([entry for found in entries.values() for entry in found], bootstrap, place)
-    kept = {key: [e.word for e in found if e.has_vector] for key, found in entries.items()}
-
+    kept = {
+        key: [e.word for e in own if e.has_vector or key == "W"] for key, own in entries.items()
+    }
     estimate = measure(bootstrap.fit(), kept)
-    draws, reseeded = bootstrap.repeat(lambda refit: measure(refit, kept), resamples)
+    rare = warn_of_thin([entry for found in entries.values() for entry in found], bootstrap, place)
+    draws, reseeded = bootstrap.resample(lambda refit: measure(refit, kept), resamples)
     warn_of_seed(seed_part(estimate, draws, reseeded), model)
-    figures = np.column_stack([estimate, *interval(estimate, draws, bootstrap.effective_size())])
+    figures = _figures(
+        np.array([estimate, *interval(estimate, draws, bootstrap.effective_size())]), kept
+    )
 
-    def row(values: Sequence[float], word: str | None = None) -> Row:
+    rows = []
+    for entry, values in zip(entries.get("W", [None]), figures.T, strict=True):
+        word = entry.word if entry else None
         others = set(lists.get("W", ())) - {word, *lists["A"], *lists["B"]}
-        return dict(zip(("estimate", "low", "high"), values, strict=True)) | {
-            "word": word,
-            "missing": [w for w in dict.fromkeys(missing) if w not in others],
-            "rare": [w for w in dict.fromkeys(rare) if w not in others],
-            "resampled": bootstrap.describe(),
-        }
-
-    if "W" not in lists:
-        return [row(figures[-1] * largest_effect(len(kept["X"]), len(kept["Y"])))]
-    found = dict(zip(kept["W"], figures, strict=True))
-    return [
-        row(found.get(entry.word, [np.nan] * 3), entry.word)
-        | {
-            "count": entry.occurrences,
-            "reason": None if entry.has_vector else vocabulary.why_not(entry),
-        }
-        for entry in entries["W"]
-    ]
-
-
-def measure(embeddings: Embeddings, lists: Lists) -> np.ndarray:
-    """The projection of each word; or of each target, and then the effect size over its bound."""
-    known = {word: row for row, word in enumerate(embeddings.words)}
-    rows = {key: np.array([known.get(w, -1) for w in words]) for key, words in lists.items()}
-    asked = rows["W"] if "W" in rows else np.concatenate([rows["X"], rows["Y"]])
-    A, B = (embeddings.vectors[rows[key][rows[key] >= 0]] for key in "AB")
-    places = np.full(len(asked), np.nan)
-    if len(A) and len(B):
-        places[asked >= 0] = projections(embeddings.vectors[asked[asked >= 0]], A, B)
-    if "W" in rows:
-        return places
-    x, y = (part[~np.isnan(part)] for part in np.split(places, [len(rows["X"])]))
-    effect = effect_size(x, y) / largest_effect(len(x), len(y)) if len(x) and len(y) else np.nan
-    return np.append(places, effect)
+        rows.append(
+            dict(zip(("estimate", "low", "high"), values, strict=True))
+            | {
+                "word": word,
+                "missing": [w for w in dict.fromkeys(missing) if w not in others],
+                "rare": [w for w in dict.fromkeys(rare) if w not in others],
+                "count": entry.occurrences if entry else None,
+                "resampled": bootstrap.describe(),
+                "reason": vocabulary.why_not(entry) if entry and not entry.has_vector else None,
+            }
+        )
+    return _Group(rows, kept, estimate)

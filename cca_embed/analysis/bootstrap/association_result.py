@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from cca_embed.analysis.bootstrap.intervals import span
+from cca_embed.analysis.designs.design import Design
 from cca_embed.analysis.interval_plot import draw_intervals, row_axes
 from cca_embed.analysis.result import Result
 from cca_embed.embeddings.lookup import shortened
@@ -16,7 +17,7 @@ from cca_embed.runtime.text_table import table_lines
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-COLUMNS = [
+ESTIMATES = [
     "group",
     "word",
     "estimate",
@@ -28,6 +29,8 @@ COLUMNS = [
     "resampled",
     "reason",
 ]
+TESTS = ["label", "baseline", "baseline_label", "difference", "expected", "p", "q"]
+COLUMNS = [*ESTIMATES, *TESTS]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,17 +43,26 @@ class Association(Result):
         A row for each ``group`` and ``word``; either is missing where it does not apply. It has the
         ``estimate``, its 95% interval from ``low`` to ``high``, the lists' words that are
         ``missing`` or ``rare`` there, the word's ``count``, what was ``resampled``, and the
-        ``reason`` if there is no estimate.
+        ``reason`` if there is no estimate or no test. Groups other than the ``baseline`` also have
+        the ``difference`` of the two estimates, the difference that is ``expected`` from the
+        groups' sizes and covariates alone, a ``p`` for the gap between those, and its false
+        discovery rate ``q``.
     lists : dict
         The words of ``"A"`` and ``"B"``, and of either ``"X"`` and ``"Y"`` or ``"W"``.
-    by : str or None
+    design : Design
     resamples : int
     """
 
+    command = "associate"
+
     frame: pd.DataFrame
     lists: dict[str, Sequence[str]]
-    by: str | None
+    design: Design
     resamples: int
+
+    def records(self) -> list[dict[str, object]]:
+        design = {"together": self.design.together, "adjusted_for": self.design.covariates.names}
+        return [row | design for row in super().records()]
 
     def _name(self, key: str) -> str:
         words = self.lists[key]
@@ -66,18 +78,32 @@ class Association(Result):
         )
 
     def summary(self) -> str:
-        keys = ["word"] * ("W" in self.lists) + ["group"] * (self.by is not None)
-        head = [self.by if key == "group" else key for key in keys]
-        rows = [[*head, "estimate", "95% interval", "missing", "rare"]]
+        by, tested = self.design.field, self.frame["baseline_label"].dropna()
+        keys = ["word"] * ("W" in self.lists) + ["label"] * (by is not None)
+        tests = (
+            {"difference": "z.2f", "expected": "z.2f", "p": ".3f", "q": ".3f"}
+            if len(tested)
+            else {}
+        )
+        head = [by if key == "label" else key for key in keys]
+        rows = [[*head, "estimate", "95% interval", *tests, "missing", "rare"]]
         for row in self._ordered().to_dict("records"):
             estimate = "none" if pd.isna(row["estimate"]) else f"{row['estimate']:z.2f}"
+            test = ("" if pd.isna(row[key]) else format(row[key], tests[key]) for key in tests)
             gaps = (str(len(row[key])) for key in ("missing", "rare"))
             labels = (shortened(str(row[key])) for key in keys)
-            rows.append([*labels, estimate, span(row["low"], row["high"]), *gaps])
-        table = table_lines(rows, right=range(len(keys), len(keys) + 4), indent=2)
-        drawn = "each group's text" if self.by else self.frame["resampled"].iloc[0]
-        footing = f"Intervals from {self.resamples:,} resamples of {drawn}."
-        return "\n".join([f"{self._meaning()}.", "", *table, "", footing])
+            rows.append([*labels, estimate, span(row["low"], row["high"]), *test, *gaps])
+        trained = "A model was trained on each group" if by else "A model was trained on the text"
+        lines = [f"{trained}, and on {self.resamples:,} resamples of it.", *self.design.describe()]
+        if len(tested):
+            lines.append(
+                f"Differences are from {shortened(tested.iloc[0])}. Shuffled groups of the same "
+                "sizes and covariates give the expected difference, and p tests the gap from that."
+            )
+        table = table_lines(rows, right=range(len(keys), len(rows[0])), indent=2)
+        untested = self.frame["reason"][self.frame["estimate"].notna()].dropna().unique()
+        notes = [*map(printable, ["", *untested])] if len(untested) else []
+        return "\n".join([*map(printable, lines), "", f"{self._meaning()}.", "", *table, *notes])
 
     def _ordered(self) -> pd.DataFrame:
         """With each word's groups together."""
@@ -89,11 +115,13 @@ class Association(Result):
 
         frame, labels, headings, places = self._ordered(), list[str](), [], list[int]()
         for word, rows in frame.groupby("word", sort=False, dropna=False):
-            if self.by and "W" in self.lists:
+            if self.design.field and "W" in self.lists:
                 headings.append(len(labels))
                 labels.append(str(word))
             places += range(len(labels), len(labels) + len(rows))
-            labels += map(str, rows["group"]) if self.by else ["all" if pd.isna(word) else word]
+            labels += (
+                rows["label"].tolist() if self.design.field else ["all" if pd.isna(word) else word]
+            )
         ax = row_axes(ax, list(map(shortened, labels)), headings)
         ax.axvline(0, color="0.4", linewidth=0.8)
         draw_intervals(ax, places, frame["estimate"], frame["low"], frame["high"])

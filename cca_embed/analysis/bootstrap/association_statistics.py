@@ -1,8 +1,35 @@
 """How near words lie to one list of attributes rather than another. Rows are word vectors."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
+from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.cosine import unit
+
+Lists = Mapping[str, Sequence[str]]
+"""The words of A and B, and of either X and Y or W."""
+
+
+def measure(embeddings: Embeddings, lists: Lists) -> np.ndarray:
+    """The projection of each word of W; or else two figures for X and Y.
+
+    Those are the difference of their mean projections, and the effect size over its bound. A word
+    without a vector is left out of its list, and NaN stands for what cannot be measured.
+    """
+    known = {word: row for row, word in enumerate(embeddings.words)}
+    rows = {key: np.array([known.get(w, -1) for w in words], int) for key, words in lists.items()}
+    asked = rows["W"] if "W" in rows else np.concatenate([rows["X"], rows["Y"]])
+    A, B = (embeddings.vectors[rows[key][rows[key] >= 0]] for key in "AB")
+    places = np.full(len(asked), np.nan)
+    if len(A) and len(B):
+        places[asked >= 0] = projections(embeddings.vectors[asked[asked >= 0]], A, B)
+    if "W" in rows:
+        return places
+    x, y = (part[~np.isnan(part)] for part in np.split(places, [len(rows["X"])]))
+    if not (len(x) and len(y)):
+        return np.full(2, np.nan)
+    return np.array([x.mean() - y.mean(), effect_size(x, y) / largest_effect(len(x), len(y))])
 
 
 def projections(W: np.ndarray, A: np.ndarray, B: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ def interval(
     n = np.isfinite(draws).sum(axis=0)
     freedom = 1 / (1 / np.maximum(n, 1) + 1 / max(units - 1, 1))
     margin = np.where(
-        n > 1, stdtrit(freedom, 0.975) * np.sqrt(_squared_error(estimate, draws)), np.nan
+        n > 1, stdtrit(freedom, 0.975) * np.sqrt(squared_error(estimate, draws)), np.nan
     )
     z = _fisher(estimate)
     return np.minimum(np.tanh(z - margin), estimate), np.maximum(np.tanh(z + margin), estimate)
@@ -35,9 +35,9 @@ def interval(
 
 def seed_part(estimate: np.ndarray, draws: np.ndarray, reseeded: np.ndarray) -> float:
     """The part of the draws' squared error that another seed has with no resampling, on average."""
-    whole = _squared_error(estimate, draws)
+    whole = squared_error(estimate, draws)
     usable = whole > 0
-    parts = _squared_error(estimate, reseeded[None])[usable] / whole[usable]
+    parts = squared_error(estimate, reseeded[None])[usable] / whole[usable]
     return min(1.0, float(parts.mean())) if usable.any() else 0.0
 
 
@@ -46,7 +46,8 @@ def span(low: float, high: float) -> str:
     return "none" if np.isnan(low) else f"{low:z.2f} to {high:z.2f}"
 
 
-def _squared_error(estimate: np.ndarray, draws: np.ndarray) -> np.ndarray:
+def squared_error(estimate: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """The draws' mean squared distance from the estimate, on Fisher's scale."""
     squares = (_fisher(draws) - _fisher(estimate)) ** 2
     return np.nansum(squares, axis=0) / np.maximum(np.isfinite(squares).sum(axis=0), 1)
 

@@ -2,15 +2,12 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from cca_embed.analysis.bootstrap.refits import Bootstrap
 from cca_embed.analysis.word_lists import listed
 from cca_embed.embeddings.lookup import Lookup, quoted
-from cca_embed.models.base import EmbeddingModel
-from cca_embed.models.smoothed_cca import SmoothedCCA
-from cca_embed.runtime.errors import InputError, InputWarning
+from cca_embed.runtime.errors import InputWarning
 from cca_embed.text import Tokens
 
 RARE_COUNT, RARE_DOCUMENTS = 20, 5
@@ -58,7 +55,7 @@ class Vocabulary:
 def warn_of_thin(entries: Sequence[Entry], bootstrap: Bootstrap, place: str = "") -> list[str]:
     """Name and return the words whose vectors rest on little text."""
     entries = [entry for entry in entries if entry.has_vector]
-    documents = bootstrap.documents_with([e.row for e in entries if e.row is not None])
+    documents = bootstrap.clusters_with([e.row for e in entries if e.row is not None])
     thin = [
         entry.word
         for entry, n in zip(entries, documents, strict=True)
@@ -67,20 +64,9 @@ def warn_of_thin(entries: Sequence[Entry], bootstrap: Bootstrap, place: str = ""
     if thin:
         warnings.warn(
             f"Rare{place}, with under {RARE_COUNT} occurrences or in under {RARE_DOCUMENTS} "
-            f"{bootstrap.unit}: {listed(thin)}. Resampling cannot show how other documents would "
+            f"{bootstrap.units}: {listed(thin)}. Resampling cannot show how other documents would "
             "use them.",
             InputWarning,
             stacklevel=4,
         )
     return thin
-
-
-def chosen_model(model: EmbeddingModel | None, text_field: str | None) -> EmbeddingModel:
-    """A copy of the caller's estimator, or the default one."""
-    if model is not None and not isinstance(model, EmbeddingModel):
-        raise InputError(
-            f"`model` is of type {type(model).__name__}. This trains again and again, so give an "
-            "estimator such as SmoothedCCA(), and the text as the corpus."
-        )
-    model = model or SmoothedCCA()
-    return replace(model, text_field=text_field or model.text_field)
