@@ -1,0 +1,1 @@
+"""A word's kinds of use, and their shares in each group or period."""
