@@ -26,6 +26,7 @@ from cca_embed.cli.neighbors import neighbors
 from cca_embed.cli.plot import plot
 from cca_embed.cli.sample import sample
 from cca_embed.cli.scrape import scrape
+from cca_embed.cli.senses import senses
 from cca_embed.cli.stability import stability
 from cca_embed.cli.train import train
 
@@ -69,6 +70,7 @@ app.command()(neighbors)
 app.command()(analogy)
 app.command()(compare)
 app.command()(concordance)
+app.command()(senses)
 app.command()(stability)
 app.command()(associate)
 app.command()(align)
