@@ -1,6 +1,7 @@
 """One field of every document, read as its settled type."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,8 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from cca_embed.reading.dates import DAY_NUMBERS, decimal_year, iso_text
+from cca_embed.reading.document import PLACES
 from cca_embed.reading.field_types import FieldType, Value, names_a_date, names_a_time, settle_type
-from cca_embed.reading.values import as_text, is_missing
+from cca_embed.reading.notes import listing
+from cca_embed.reading.values import as_text, is_missing, text_key
 
 Label = int | float | str
 
@@ -114,7 +117,12 @@ class Column:
 
     @property
     def interpretation(self) -> str:
-        """How numbers were read as dates, for the user to check. It is empty if none were."""
+        """A note for the user to check, if numbers were read as dates or spellings were joined."""
+        if pairs := [
+            f"{listing([str(a)])} as {listing([b])}" for a, b in self._respellings.items()
+        ]:
+            more = f", and likewise {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
+            return f"In {self.name!r}, read {', '.join(pairs[:3])}{more}."
         notes = (self.type.explain(self.name, value) for value in self.raw if self.type.digits)
         return next(filter(None, notes), "")
 
@@ -125,8 +133,21 @@ class Column:
         return "" if plain else self.type.doubt
 
     @cached_property
+    def _respellings(self) -> dict[object, str]:
+        """The commonest spelling of each text that has others, such as "Labour" for "labour"."""
+        if self.kind != "text" or self.name in PLACES:
+            return {}
+        counts, first = Counter[str](), dict[str, str]()
+        for value, count in zip(self.raw, np.bincount(self.raw_codes).tolist(), strict=True):
+            counts[self.type.text(value)] += count
+        texts = sorted(counts, key=lambda text: (-counts[text], text))
+        usual = ((text, first.setdefault(text_key(text), text)) for text in texts)
+        return {text: spelling for text, spelling in usual if text != spelling}
+
+    @cached_property
     def _ranked(self) -> tuple[np.ndarray, list[Value], list[Label]]:
         parsed = [self.type.read(value) for value in self.raw]
+        parsed = [self._respellings.get(value, value) for value in parsed]
         labels = [self._label(*pair) for pair in zip(parsed, self.raw, strict=True)]
         distinct = {label: v for label, v in zip(labels, parsed, strict=True) if v is not None}
         order = sorted(distinct, key=lambda label: (_natural_order(distinct[label]), label))

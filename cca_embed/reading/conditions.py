@@ -13,8 +13,9 @@ from cca_embed.reading.dates import (
     digits_as_date,
     digits_notation,
 )
+from cca_embed.reading.document import PLACES
 from cca_embed.reading.field_types import FieldType, names_a_date
-from cca_embed.reading.values import Number, Unquoted, as_number, as_text, decimal_mark
+from cca_embed.reading.values import Number, Unquoted, as_number, as_text, decimal_mark, text_key
 from cca_embed.runtime.errors import InputError
 
 Where = str | Sequence[str] | None
@@ -49,6 +50,8 @@ class Condition:
     value: str
     number: Number | None
     date: Date | None
+    exact: bool
+    """Whether letter case counts, as it does in quoted text and in the names of files."""
 
     @classmethod
     def parse(cls, text: object) -> "Condition":
@@ -72,7 +75,9 @@ class Condition:
                 f"In the condition {text!r}, {value!r} is no plain number or date. {PLAINLY} To "
                 "compare it as text, put it in quotes."
             )
-        return cls(found[0], name, sign, value, number, date)
+        return cls(
+            found[0], name, sign, value, number, date, bool(found[3]) or name.lower() in PLACES
+        )
 
     def holds(self, value: object, field: FieldType) -> bool | None:
         """Whether a value of this field meets the condition. None if that has no answer."""
@@ -108,8 +113,8 @@ class Condition:
 
     def _holds_as_text(self, text: str) -> bool | None:
         wanted = self.value
-        if wanted.lower() in ("true", "false"):
-            text, wanted = text.lower(), wanted.lower()
+        if wanted.lower() in ("true", "false") or (self.sign in _EQUALITIES and not self.exact):
+            text, wanted = text_key(text), text_key(wanted)
         if self.sign not in _EQUALITIES and (as_number(text) is not None or as_date(text)):
             return None
         return _OPERATORS[self.sign](_order(text, wanted), 0)

@@ -8,6 +8,9 @@ from cca_embed.reading.values import Unquoted
 Field = str | int | float | bool | Unquoted | None
 """A value beside a text, as the file has it. Its type is settled later, for its whole column."""
 
+PLACES = ("file", "folder")
+"""The fields that say where a document was found."""
+
 Columns = Mapping[str, Sequence[Field]]
 
 

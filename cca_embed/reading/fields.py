@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cca_embed.reading.document import Batch, Field
+from cca_embed.reading.document import PLACES, Batch, Field
 from cca_embed.reading.notes import Notes, listing
 from cca_embed.reading.sniffing import NoText
 from cca_embed.reading.values import Unquoted, is_missing
@@ -100,7 +100,7 @@ def find_field(names: Iterable[str], wanted: str) -> str:
             "list of dicts."
         )
     more = ""
-    if set(names) <= {"file", "folder"}:
+    if set(names) <= set(PLACES):
         more = " Add others from a sheet with `metadata`, or from the names with `name_fields`."
     raise InputError(
         f"The documents have no field {wanted!r}. Their fields are: {listing(names)}.{more}"

@@ -8,14 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
-from cca_embed.reading.document import Batch, Columns, Document, Field, Item, columns_of
+from cca_embed.reading.document import PLACES, Batch, Columns, Document, Field, Item, columns_of
 from cca_embed.reading.field_types import names_a_time
 from cca_embed.reading.fields import matching, name_key
 from cca_embed.reading.notes import listing
 from cca_embed.reading.values import as_text
 from cca_embed.runtime.errors import InputError, InputWarning, log
-
-PLACES = ("file", "folder")
 
 _SUFFIXES = re.compile(
     r"(?:\.(?:txt|text|md|rtf|pdf|docx?|odt|epub|x?html?|xml|tei|jsonl?|ndjson|[ct]sv|parquet|srt"

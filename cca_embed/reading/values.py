@@ -20,6 +20,7 @@ _GROUPED = re.compile(
     r"([-+]?[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(?:\2[0-9]{3}){0,5})(?:(?!\2)[,.]([0-9]+))?"
 )
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[,.][0-9]{3}")
+_DIGIT = re.compile(r"\d")
 _UNIT = re.compile(r"(?:^|(?<=^-))[$€£]\s?|\s?[%€]$")
 
 
@@ -49,6 +50,17 @@ def as_text(value: object) -> str:
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def text_key(text: str) -> str:
+    """A label without the slips of typing, so that "Labour" and "labour." are one value.
+
+    A value with a digit may be an id, in which every character counts, so it stays as it is.
+    """
+    if _DIGIT.search(text):
+        return text
+    words = unicodedata.normalize("NFKC", text).casefold().replace("\0", "").split()
+    return " ".join(words).removesuffix(".") or text
 
 
 def as_number(value: object, decimal_comma: bool | None = None) -> Number | None:

@@ -16,7 +16,7 @@ from cca_embed.reading.column import Column, Label
 from cca_embed.reading.dates import DAY_NUMBERS, Date, as_date, decimal_year, first_moment, iso_text
 from cca_embed.reading.field_types import FieldType
 from cca_embed.reading.notes import listing
-from cca_embed.reading.values import Number, as_number, as_text
+from cca_embed.reading.values import Number, as_number, as_text, text_key
 from cca_embed.runtime.errors import InputError, InputWarning, log
 
 __all__ = ["Bins", "Groups", "Label", "Split", "make_groups"]
@@ -65,7 +65,7 @@ class Groups:
     def find(self, wanted: object) -> int:
         """The group that has this value or label, or whose range holds it."""
         text = as_text(wanted)
-        for spell in (str, lambda name: str(name).casefold().replace("–", "-")):
+        for spell in (str, lambda name: text_key(str(name).casefold()).replace("–", "-")):
             for names in (self.values, self.labels):
                 if spell(text) in (spelled := [*map(spell, names)]):
                     return spelled.index(spell(text))

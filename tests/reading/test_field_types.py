@@ -216,6 +216,19 @@ def test_rs_na_is_missing_unless_quoted_or_a_country(tmp_path):
     assert kept(path, "party!=Tory") == [1, 2]
 
 
+def test_a_label_that_was_typed_in_several_ways_is_one_value(table, caplog):
+    path = table(["new  labour", "New Labour", "New Labour", "New Labour.", "aB3", "Ab3"])
+    with caplog.at_level(logging.INFO, "cca_embed"):
+        groups = tokenize(path).groups("x")
+    assert (groups.labels, groups.codes.tolist()) == (
+        ["Ab3", "aB3", "New Labour"],
+        [2] * 4 + [1, 0],
+    )
+    assert "'new  labour' as 'New Labour'" in caplog.text
+    assert kept(path, "x=NEW LABOUR") == [0, 1, 2, 3]
+    assert kept(path, 'x="New Labour"') == [1, 2]
+
+
 def test_values_that_differ_stay_distinct(table, tmp_path):
     path = table(["1.10", "1.1", "1.2"], "v")
     assert tokenize(path).groups("v").labels == ["1.1", "1.2", "1.10"]
