@@ -28,6 +28,7 @@ from benchmarks.record import SCRATCH, corpus_name, record
 WORKERS = ("w1", "w2", "w3")
 HOSTS = {name: f"10.77.0.{i}" for i, name in enumerate(["client", "scheduler", *WORKERS], 1)}
 SCHEDULER = f"tcp://{HOSTS['scheduler']}:8786"
+SMALL = ("--memory", "1GB")  # a client with so little memory leaves the counts on the workers
 DROP_EVERYTHING = """table inet cut {
     chain input { type filter hook input priority 0; policy drop; }
     chain output { type filter hook output priority 0; policy drop; }
@@ -98,21 +99,26 @@ def train(corpus: Path, *options: object, folder: Path | None = None) -> tuple[P
     return output, cost, log.read_text()
 
 
-def beside_threads(corpus: Path, case: str, *options: object, cut_after: float = 0) -> dict:
-    """One run on a fresh cluster. A worker is cut off once the client has sent ``cut_after`` B."""
+def beside_threads(
+    corpus: Path, case: str, *options: object, cut_after: tuple[str, int] | None = None
+) -> dict:
+    """One run on a fresh cluster. ``cut_after`` names a host and some bytes.
+
+    Once that host has sent so many, every packet to or from one of the workers is dropped.
+    """
     expected, local, _ = train(corpus, *options)
     with cluster() as folder:
         before, finished = {host: traffic(host) for host in HOSTS}, threading.Event()
 
-        def cut_off() -> None:
+        def cut_off(host: str, n_bytes: int) -> None:
             while not finished.wait(0.05):
-                if traffic("client")["tx"] - before["client"]["tx"] > cut_after:
+                if traffic(host)["tx"] - before[host]["tx"] > n_bytes:
                     rules = DROP_EVERYTHING.encode()
                     subprocess.run(on("w2", folder, "nft", "-f", "-"), input=rules, check=True)
                     return
 
         if cut_after:
-            threading.Thread(target=cut_off, daemon=True).start()
+            threading.Thread(target=cut_off, args=cut_after, daemon=True).start()
         try:
             found, cost, log = train(corpus, *options, folder=folder)
         finally:
@@ -140,13 +146,17 @@ def beside_threads(corpus: Path, case: str, *options: object, cut_after: float =
 
 
 def network_bytes(corpus: Path) -> list[dict]:
-    return [beside_threads(corpus, "default")]
+    return [beside_threads(corpus, "default"), beside_threads(corpus, "remote products", *SMALL)]
 
 
 def check(corpus: Path) -> list[dict]:
-    phrases = beside_threads(corpus, "phrases", "--phrases")
-    halfway = phrases["client_sent_mb"] * 1e6 / 2
-    return [phrases, beside_threads(corpus, "worker cut off", cut_after=halfway)]
+    return [
+        beside_threads(corpus, "phrases", "--phrases"),
+        beside_threads(corpus, "cut off in the exchange", cut_after=("w2", 5 * 10**6)),
+        beside_threads(
+            corpus, "cut off among the products", *SMALL, cut_after=("client", 5 * 10**7)
+        ),
+    ]
 
 
 def timing(corpus: Path) -> list[dict]:

@@ -1,19 +1,22 @@
 """A sparse matrix whose blocks live on the workers of a Dask cluster."""
 
-from collections import defaultdict, deque
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from operator import getitem
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cca_embed.cluster.tasks import share, submit, writable
+from cca_embed.cluster.tasks import submit, with_scattered, writable
 from cca_embed.linalg.blocks import Block, Result, RowBlocks
 from cca_embed.linalg.spmm import drain_panel
-from cca_embed.runtime.threads import parallel_for, parallel_map
+from cca_embed.runtime.threads import parallel_for, parallel_map, slices
 
 if TYPE_CHECKING:
     from distributed import Future
+
+FETCHED_BLOCKS = 16
 
 
 class RemoteBlocks(RowBlocks):
@@ -48,10 +51,13 @@ class RemoteBlocks(RowBlocks):
         return iter(self._gather(function))
 
     def blocks(self) -> Iterator[Block]:
-        """The blocks, fetched one at a time so that the client never holds them all."""
-        waiting = deque(submit(s.client, getitem, s, i) for s, i in self.handles)
-        while waiting:
-            yield as_block(waiting.popleft().result())
+        """The blocks, fetched a few at a time so that the client never holds them all."""
+        shards = list(dict.fromkeys(shard for shard, _ in self.handles))
+        client, n = shards[0].client, len(shards)
+        for few in slices(math.ceil(len(self.handles) / n), max(1, FETCHED_BLOCKS // n)):
+            found = client.gather([submit(client, getitem, shard, few) for shard in shards])
+            for band in range(few.start * n, min(few.stop * n, len(self.handles))):
+                yield as_block(found[band % n][band // n - few.start])
 
     def map(self, function: Callable[[Block, slice], Block]) -> "RemoteBlocks":
         return self.from_shards(self.bounds, self.shape[1], self._submit(function))
@@ -66,8 +72,12 @@ class RemoteBlocks(RowBlocks):
         first: int = 0,
         add: bool = False,
     ) -> None:
-        head, client = self._head(len(out), self.shape[1]), self.handles[0][0].client
-        products = head._gather(_product, share(client, panel), self.shape[1])
+        head = self._head(len(out), self.shape[1])
+        products = with_scattered(
+            self.handles[0][0].client,
+            panel,
+            lambda sent: head._gather(_product, sent, self.shape[1]),
+        )
 
         def drain(item: tuple[slice, np.ndarray]) -> None:
             rows, product = item

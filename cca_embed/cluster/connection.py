@@ -1,7 +1,6 @@
 """A connection to a Dask cluster."""
 
 import logging
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
@@ -13,12 +12,13 @@ from cca_embed.runtime.memory import memory_budget
 from cca_embed.runtime.threads import thread_count
 
 if TYPE_CHECKING:
-    from distributed import Client, Future, LocalCluster
+    from distributed import Client, LocalCluster
 
 Scheduler: TypeAlias = "str | Client | None"
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
+_MALLOC_TRIMMING = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
 # A terminal sends Ctrl-C to the workers too. They wait to be closed, and so print no traceback.
 _IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
@@ -57,23 +57,30 @@ def connect(scheduler: Scheduler) -> Iterator["Client | None"]:
 
 def local_cluster(workers: int) -> "LocalCluster":
     """Worker processes of one thread each that share the memory budget, all on loopback."""
-    return import_extra("distributed", "cluster").LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        memory_limit=memory_budget() // workers,
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        preload=[_IGNORE_INTERRUPTS],
-        silence_logs=logging.CRITICAL,
-    )
+    distributed = import_extra("distributed", "cluster")
+    # Dask has malloc return every freed block at once, and the kernels then wait for new pages.
+    with import_extra("dask", "cluster").config.set({_MALLOC_TRIMMING: None}):
+        return distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            memory_limit=memory_budget() // workers,
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            preload=[_IGNORE_INTERRUPTS],
+            silence_logs=logging.CRITICAL,
+        )
 
 
 def _client(distributed: ModuleType, address: "str | LocalCluster", stack: ExitStack) -> "Client":
+    # A firewall may hide another cluster's workers, so its data goes through the scheduler.
+    direct = not isinstance(address, str)
     try:
         return stack.enter_context(
-            distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=direct
+            )
         )
     except (OSError, ValueError) as error:
         raise InputError(
@@ -99,23 +106,3 @@ def _check_workers(client: "Client") -> None:
         if version != __version__:
             found = f"cca-embed {version}" if version else "no cca-embed"
             raise InputError(f"The worker at {worker} has {found}. Install {__version__} there.")
-
-
-def share(client: "Client", value: object) -> "Future":
-    """A future for a value that many tasks need.
-
-    The scheduler keeps the value, so, unlike scattered data, it outlives any worker.
-    """
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(_Constant(value), pure=False)
-
-
-class _Constant:
-    """Hides a value from Dask, which would search a long list for tasks."""
-
-    def __init__(self, value: object) -> None:
-        self.value = value
-
-    def __call__(self) -> object:
-        return self.value

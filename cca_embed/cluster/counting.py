@@ -1,7 +1,7 @@
 """Counting on a Dask cluster.
 
 Each worker counts its own share of the text. The workers then exchange those counts once, so that
-each ends up with whole rows of the sum. The client sees only the vocabulary.
+each ends up with whole rows of the sum.
 """
 
 from collections.abc import Sequence
@@ -19,12 +19,16 @@ from cca_embed.counts.context import Context
 from cca_embed.counts.counting import count_ids
 from cca_embed.counts.counts import Counts, read_block, read_counts, row_bounds
 from cca_embed.counts.vocabulary import vocabulary_size
+from cca_embed.linalg.blocks import Block
 from cca_embed.runtime.archive import Archive, open_archive, pack_words
 from cca_embed.runtime.files import StrPath
+from cca_embed.runtime.memory import resident_limit
 from cca_embed.runtime.threads import parallel_map
 
 if TYPE_CHECKING:
     from distributed import Client, Future
+
+FETCHED_BYTES_PER_WORD = 4000
 
 
 def count_remotely(
@@ -59,6 +63,20 @@ def count_remotely(
         phrases=tokens.phrases,
         provenance=tokens.provenance,
     )
+
+
+def fetch_if_small(counts: Counts) -> Counts:
+    """The counts in this process, if that is cheaper than multiplying by them where they are.
+
+    Each product on the workers sends dense blocks to and fro, which over a whole fit comes to tens
+    of kilobytes for each word. Counts that are much smaller than that are sent once instead.
+    """
+    if counts.is_local:
+        return counts
+    n_bytes = sum(sum(matrix.collect(_size)) for matrix in counts.matrices)
+    if n_bytes > min(FETCHED_BYTES_PER_WORD * len(counts.words), resident_limit()):
+        return counts
+    return counts.fetched()
 
 
 def load_remotely(client: "Client", path: StrPath) -> Counts:
@@ -101,6 +119,10 @@ def _add(*terms: list) -> list:
 
     channels = zip(*terms, strict=True)
     return [list(parallel_map(total, zip(*channel, strict=True))) for channel in channels]
+
+
+def _size(block: Block, rows: slice) -> int:
+    return sum(array.nbytes for array in block)
 
 
 def _load(name: str, channel: int, bands: range, bounds: np.ndarray) -> list:

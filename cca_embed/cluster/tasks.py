@@ -7,6 +7,8 @@ plain lists and arrays, which Dask can weigh, send without copying and spill to 
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from cca_embed.runtime.threads import use_limits
 if TYPE_CHECKING:
     from distributed import Client, Future
 
+_ATTEMPTS = 4
 _one_at_a_time = threading.Lock()  # a task uses all of its worker's threads and memory
 
 
@@ -41,6 +44,18 @@ def share(client: "Client", value: object) -> "Future":
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(_Constant(value), pure=False)
+
+
+def with_scattered(client: "Client", array: np.ndarray, work: Callable[["Future"], Any]) -> Any:
+    """``work(future)`` for a large array that is needed once.
+
+    Scattering is cheaper than :func:`share`, but Dask cannot rebuild scattered data. So if the
+    worker that took the array is lost, it is sent again.
+    """
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(CancelledError, OSError):
+            return work(client.scatter(array, hash=False))
+    return work(client.scatter(array, hash=False))
 
 
 def wait_for(stage: str, futures: Sequence["Future"]) -> None:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 import numpy as np
 
 from cca_embed.cluster.connection import connect
+from cca_embed.cluster.counting import fetch_if_small
 from cca_embed.counts.context import Context
 from cca_embed.counts.counts import Counts, is_counts_file
 from cca_embed.counts.vocabulary import vocabulary_size
@@ -365,7 +366,7 @@ class CountModel(EmbeddingModel):
         return svd_peak(self.n_components, getattr(self, "oversampling", 0), size)
 
     def _prepare(self, corpus: Data, release: bool = False) -> Counts:
-        counts = self._count(corpus, release)
+        counts = fetch_if_small(self._count(corpus, release))
         self.n_entries_ = counts.n_entries
         return counts
 

@@ -12,7 +12,9 @@ import pytest
 from sklearn.base import clone
 
 from cca_embed import OSCCA, InputError, InputWarning, SmoothedCCA
+from cca_embed.cluster import counting
 from cca_embed.cluster import reading as remote
+from cca_embed.cluster.blocks import RemoteBlocks
 from cca_embed.cluster.connection import local_cluster
 from cca_embed.counts import Counts
 from cca_embed.counts import counts as table
@@ -47,8 +49,13 @@ def client():
 
 
 @both_models
-def test_a_cluster_gives_the_same_bytes(model, corpus, client):
+@pytest.mark.parametrize("fetched", [False, True])
+def test_a_cluster_gives_the_same_bytes(model, corpus, client, monkeypatch, fetched):
+    monkeypatch.setattr(counting, "FETCHED_BYTES_PER_WORD", 10**6 * fetched)
+    products, multiply = [], RemoteBlocks.multiply
+    monkeypatch.setattr(RemoteBlocks, "multiply", lambda *a: products.append(multiply(*a)))
     found = vectors(model, corpus, scheduler=client.scheduler.address)
+    assert bool(products) != fetched
     np.testing.assert_array_equal(found, vectors(model, corpus))
 
 
@@ -165,7 +172,8 @@ def test_an_unreachable_scheduler(corpus, monkeypatch):
             SmoothedCCA(scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}").fit(corpus)
 
 
-def test_a_worker_killed_between_products(corpus, client):
+def test_a_worker_killed_between_products(corpus, client, monkeypatch):
+    monkeypatch.setattr(counting, "FETCHED_BYTES_PER_WORD", 0)
     killed = []
 
     def kill(amount):
