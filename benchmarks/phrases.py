@@ -1,6 +1,6 @@
 """Time finding and joining phrases beside gensim's ``Phrases``, and compare the two lists.
 
-python -m benchmarks.phrases CORPUS [--unit line] [--threads 2] [--repeats 3]
+python -m benchmarks.phrases CORPUS [--unit auto] [--threads 2] [--repeats 3]
 
 Both start from the same tokens in memory. gensim makes one round, with its English connector words,
 at its defaults; to compare the lists it also makes one with our score, threshold and minimum count.
@@ -41,7 +41,7 @@ def main() -> None:
     """Record one row for the corpus."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--unit", default="line")
+    parser.add_argument("--unit", default="auto")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()

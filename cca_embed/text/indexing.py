@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cca_embed.reading.sources import Text
+from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.jit import kernel
-from cca_embed.runtime.memory import INTERPRETER, check_budget, release_freed
+from cca_embed.runtime.memory import INTERPRETER, memory_budget, release_freed, smallest_budget
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.tally import tally
@@ -114,12 +115,11 @@ def _check_memory(
     """Stop as soon as the distinct pieces, which cannot spill to disk, outgrow the budget."""
     pieces = _PER_PIECE * len(table) + _PER_BYTE * len(table.text)
     peak = int(pieces * (_PREPROCESSED if preprocessor.steps else 1)) + _PER_DOCUMENT * n_documents
-    if peak > INTERPRETER // 8:
-        check_budget(
-            peak,
+    if peak > INTERPRETER // 8 and smallest_budget(peak) > memory_budget():
+        raise InputError(
             f"The first {len(table):,} distinct tokens and {n_documents:,} documents of {name} "
-            "already",
-            "take identifiers and numbers out of the text, or use less of it",
+            f"fill the budget of {memory_budget() / 1e6:,.0f} MB. Raise `memory`, take identifiers "
+            "and numbers out of the text, or use less of it."
         )
 
 

@@ -27,6 +27,7 @@ LINE_MARK = "\x01"
 
 _GLUE = "\0"  # starts a piece that had no space before it
 _GLUED_PIECE = re.compile("\0?[^\\s\0]+")
+_PLAIN_WORD = re.compile(r'["(]?([a-zA-Z0-9]+)[.,;:!?")]*')
 _MOST_PIECES = 2**18
 _PIECES_AT_ONCE = 2**12
 _FEW_NEEDLES = 32
@@ -150,12 +151,16 @@ class _Spelling(dict[str, str]):
 
     def __init__(self, preprocessor: Preprocessor, vocabulary: Sequence[str]) -> None:
         self._words = Preprocessor(tuple(s for s in preprocessor.steps if s != "segment")).words
+        self._simple = preprocessor.splits_at_punctuation
         self._kept = set(_spell(vocabulary).split()) if preprocessor.depends_on_corpus else None
 
     def __missing__(self, piece: str) -> str:
         if len(self) > _MOST_PIECES:
             self.clear()
-        words = _spell(self._words(piece.lstrip(_GLUE))).split()
+        if self._simple and (plain := _PLAIN_WORD.fullmatch(piece)):
+            words = [plain[1].lower()]
+        else:
+            words = _spell(self._words(piece.lstrip(_GLUE))).split()
         words = [word for word in words if self._kept is None or word in self._kept]
         self[piece] = _spell([piece] if piece == LINE_MARK else words)
         return self[piece]

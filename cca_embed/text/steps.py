@@ -55,6 +55,26 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DOTTED_I = re.compile("i\u0307+")
 _CANNOT = re.compile(r"\b(can)(not)\b", re.IGNORECASE)
 _FUSED = re.compile("cannot|gimme|gonna|gotta|lemme|wanna", re.IGNORECASE)
+# These are for the regex package, which knows Unicode's properties.
+_EMOJI = (
+    r"(\p{Regional_Indicator}{2}|[#*0-9]\ufe0f?\u20e3|(?![©®™](?!\ufe0f))\p{Extended_Pictographic}"
+    r"(?:[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic})*+)"
+)
+_NEEDS_SELECTOR = r"(?=\p{Emoji})\P{Emoji_Presentation}(?!\p{Emoji_Modifier})"
+_TERM = r"""(?x)
+    (?:\#|(?<![\p{L}\p{N}])@)?                           # hashtags and handles
+    [\p{L}\p{N}][\p{L}\p{M}\p{N}]*+
+    (?:
+        (?: [-'&] | _++                                  # IL-6, don't, R&D
+          | (?<=\d) [.,:] (?=\d)                         # 0.05
+          | (?<=(?<!\w)\p{L}) \. (?=\p{L}(?!\w))         # U.S
+        )
+        [\p{L}\p{N}][\p{L}\p{M}\p{N}]*+
+    )*+
+    (?:(?:\+\+?|\#)(?![\p{L}\p{N}]))?                    # CD4+, C++, C#
+"""
+_PLAIN_PUNCTUATION = str.maketrans("’‐‑", "'--")
+_NO_SELECTORS = str.maketrans("", "", "\ufe0e\ufe0f")
 
 
 class _Translation(dict[int, str]):
@@ -186,11 +206,23 @@ def keep_terms(text: str) -> str:
     """Keep words with their inner punctuation, hashtags and emoji. It normalises the words too."""
     if text.isascii() and text.isalnum():
         return text
-    from cca_embed.text.terms import find_terms, split_emoji
-
-    parts = split_emoji(text)
-    parts[::2] = [" ".join(find_terms(normalize(part))) for part in parts[::2]]
+    emoji, needs_selector, term = _term_patterns()
+    parts = emoji.split(text)
+    parts[::2] = [
+        " ".join(term.findall(normalize(part).translate(_PLAIN_PUNCTUATION))) for part in parts[::2]
+    ]
+    # Each emoji gets its standard form, so that ❤ and ❤️ are one word.
+    parts[1::2] = [
+        needs_selector.sub("\\g<0>\ufe0f", part.translate(_NO_SELECTORS)) for part in parts[1::2]
+    ]
     return " ".join(parts)
+
+
+@cache
+def _term_patterns() -> list[re.Pattern[str]]:
+    import regex
+
+    return [regex.compile(pattern) for pattern in (_EMOJI, _NEEDS_SELECTOR, _TERM)]
 
 
 def replace_addresses(text: str) -> str:

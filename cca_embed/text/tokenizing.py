@@ -9,7 +9,6 @@ import numpy as np
 from cca_embed.reading.conditions import Where, parse_conditions
 from cca_embed.reading.fields import TextField
 from cca_embed.reading.files import Part
-from cca_embed.reading.metadata import Sheet
 from cca_embed.reading.provenance import Provenance, digesting
 from cca_embed.reading.sheets import Metadata
 from cca_embed.reading.sources import Reading, Source, Text, open_source
@@ -20,7 +19,7 @@ from cca_embed.text import preprocess as schemes
 from cca_embed.text.findings import Findings, report
 from cca_embed.text.indexing import index_text
 from cca_embed.text.markup import filter_markup
-from cca_embed.text.phrases import PhraseList, add_phrases, join_phrases, read_phrase_list
+from cca_embed.text.phrases import PhraseList, add_phrases, read_phrase_list
 from cca_embed.text.preprocess import Preprocessor, PreprocessSpec, get_preprocessor
 from cca_embed.text.repeats import repeat_rule
 from cca_embed.text.tokens import DROPPED, LINE_END, Tokens
@@ -181,31 +180,6 @@ def tokenize_share(
     The tokens may be empty. :func:`report` judges the findings of all the shares together.
     """
     return _read(open_source(parts, reading), reading, preprocessor, unit)
-
-
-def tokenize_part(
-    part: Part,
-    *,
-    preprocess: PreprocessSpec = "default",
-    encoding: str | None = None,
-    text_field: TextField = None,
-    sheets: tuple[Sheet, ...] = (),
-    name_fields: str | None = None,
-    unit: str = "auto",
-    where: Where = (),
-    phrases: Sequence[str] = (),
-) -> tuple[Tokens, Findings]:
-    """Tokenise one worker's share, which may be empty and keeps its repeats.
-
-    :func:`report` judges the findings of all the parts together.
-    """
-    reading = Reading(
-        encoding, text_field, parse_conditions(where), name_fields=name_fields, sheets=sheets
-    )
-    tokens, findings = _read(
-        open_source(part, reading), reading, get_preprocessor(preprocess), unit
-    )
-    return join_phrases(tokens, phrases), findings
 
 
 def resolve_unit(unit: str, preprocessor: Preprocessor) -> str:

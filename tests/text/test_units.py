@@ -15,9 +15,9 @@ from cca_embed.datasets import sample_corpus
 from cca_embed.reading.files import find_files
 from cca_embed.runtime.errors import InputError, InputWarning
 from cca_embed.runtime.memory import use_memory
-from cca_embed.text import UNITS, split_sentences, tokenize
+from cca_embed.text import UNITS, get_preprocessor, split_sentences, tokenize
 from cca_embed.text.findings import report
-from cca_embed.text.tokenizing import tokenize_part
+from cca_embed.text.tokenizing import reading_for, tokenize_share
 from cca_embed.text.units import find_cut, join_lines
 
 PIECES = ["a", "a", "B", "é", " ", " ", "\t", "\xa0", "\u3000", "\n", "\n", "\r\n", "\r"]
@@ -149,7 +149,8 @@ def test_parts_are_judged_together(tmp_path):
         (tmp_path / f"{name}.jsonl").write_text(json.dumps({"text": "x y", **record}))
 
     def read(where):
-        parts = [tokenize_part(part, where=where) for part in find_files(tmp_path)]
+        reading, none = reading_for({"where": where}), get_preprocessor("none")
+        parts = [tokenize_share([part], reading, none, "line") for part in find_files(tmp_path)]
         report([findings for _, findings in parts], "the input")
         return [tokens.n_tokens for tokens, _ in parts]
 
@@ -162,6 +163,6 @@ def test_parts_are_judged_together(tmp_path):
 
 def test_too_many_distinct_tokens_are_refused_before_the_rest_is_read():
     texts = (" ".join(f"id{n}" for n in range(at, at + 100)) for at in range(0, 10**7, 100))
-    with use_memory("100MB"), pytest.raises(InputError, match=r"distinct tokens.*`memory="):
+    with use_memory("100MB"), pytest.raises(InputError, match=r"distinct tokens.*Raise `memory`"):
         tokenize(texts)
     assert next(texts)

@@ -15,16 +15,25 @@ import numpy as np
 from cca_embed.runtime.checks import check_integer, check_number
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.tally import tally
-from cca_embed.text.phrases.connectors import classify_words
+from cca_embed.text.english import CONNECTORS, GRAMMATICAL_WORDS
 from cca_embed.text.phrases.joining import PhraseTrie, join_phrases
 from cca_embed.text.phrases.lists import warn_of_absent
 from cca_embed.text.phrases.pairs import Blocks, Pairs, Reduce
+from cca_embed.text.steps import PLACEHOLDERS
 from cca_embed.text.tokens import DROPPED, LINE_END, Tokens
 
 THRESHOLD = 0.45
-CONNECTOR_ALLOWANCE = 0.05  # their uses are divided among "of", "of the", "for" and so on
-EXTENSION_SURCHARGE = 0.15  # each use of a longer phrase is lost to the shorter one inside it
-LISTED_SHARE = 0.9  # of its uses, which found phrases must leave to a listed one
+# Pairs with connectors need less, as their uses are divided among "of", "of the" and so on.
+CONNECTOR_ALLOWANCE = 0.05
+# A longer phrase needs more, as each of its uses is lost to the shorter one inside it.
+EXTENSION_SURCHARGE = 0.15
+# Found phrases must leave a listed one this share of its uses.
+LISTED_SHARE = 0.9
+# Stop words make up over 0.4 of English and under 0.15 of French.
+ENGLISH_SHARE = 0.25
+FUNCTION_WORD_SHARE = 0.001
+# If the commonest word has a smaller share than this, the function words have been removed.
+COMMONEST_WORD_SHARE = 0.015
 
 
 def add_phrases(tokens: Tokens, *, find: bool, listed: Collection[str] = ()) -> Tokens:
@@ -99,7 +108,7 @@ def search_phrases(
         return ()
     joined = partial(_Joined, words, frequencies, reduce)
     with progress("Finding phrases", 3) as advance:
-        content, connectors = classify_words(words, frequencies, reduce, min_count)
+        content, connectors = _classify_words(words, frequencies, reduce, min_count)
         start = joined(listed)
         found = start.pairs(content, connectors, threshold, min_count)
         advance(1)
@@ -119,6 +128,53 @@ def search_phrases(
 def default_min_count(n_tokens: int) -> int:
     """The fewest uses of a phrase in a corpus of this length."""
     return max(5, round(math.sqrt(n_tokens) / 200))
+
+
+def _classify_words(
+    vocabulary: list[str], frequencies: np.ndarray, reduce: Reduce, min_count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the content words that occur ``min_count`` times, and of the connectors.
+
+    The rest are in no phrase: rare words, punctuation, placeholders and other stop words.
+    """
+    words = [word.lower() for word in vocabulary[: int(np.sum(frequencies >= min_count))]]
+    usable = np.array([_is_word(word) for word in words], bool)
+    function = np.array([word in GRAMMATICAL_WORDS for word in words], bool)
+    connector = np.array([word in CONNECTORS for word in words], bool)
+    if frequencies[: len(words)][function].sum() < ENGLISH_SHARE * frequencies.sum():
+        guessed = _function_words(vocabulary, frequencies, reduce, len(words))
+        function[guessed] = connector[guessed] = True
+    return np.flatnonzero(usable & ~function), np.flatnonzero(usable & connector)
+
+
+def _is_word(word: str) -> bool:
+    spelled = word.isalnum() or (" " not in word and any(map(str.isalnum, word)))
+    return spelled and word not in PLACEHOLDERS
+
+
+def _function_words(
+    words: list[str], frequencies: np.ndarray, reduce: Reduce, n_common: int
+) -> np.ndarray:
+    """Guess which of the commonest words are function words.
+
+    In any language they are frequent, shorter than average, and not bound to one neighbour.
+    """
+    shares = frequencies[:n_common] / frequencies.sum()
+    if not n_common or shares[0] < COMMONEST_WORD_SHARE:
+        return np.arange(0)
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    short = lengths[:n_common] <= np.average(lengths, weights=frequencies)
+    candidates = np.flatnonzero(short & (shares >= FUNCTION_WORD_SHARE))
+    if not len(candidates):
+        return candidates
+
+    halves = frequencies // 2 + 1
+    least = int(halves[candidates].min())
+    common = np.flatnonzero(frequencies >= least)
+    pairs = Pairs(reduce, frequencies, common, np.arange(0))
+    frequent, counts = pairs.frequent(least)
+    bound = [ends[counts >= halves[ends]] for ends in pairs.ends(frequent)]
+    return np.setdiff1d(candidates, np.concatenate(bound))
 
 
 class _Joined:
