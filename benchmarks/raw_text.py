@@ -37,9 +37,8 @@ def run_once(checkout: Path, corpus: Path, preprocess: str, folder: str) -> dict
     figures = {}
     for threads in (1, 2):
         command = [sys.executable, "-c", _READ, str(corpus), preprocess, str(threads)]
-        figures[f"reading_{threads}"] = float(
-            subprocess.check_output(command, env=os.environ | env)
-        )
+        printed = subprocess.check_output(command, env=os.environ | env)
+        figures[f"reading_{threads}"] = float(printed)
     output = Path(folder, "vectors.npz")
     output.unlink(missing_ok=True)
     options = "--preprocess", preprocess, "--threads", 2, "--quiet", "-o", output

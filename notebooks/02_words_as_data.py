@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Words as data
 #
-# Before any algebra, text has to become numbers. This chapter counts the words of a corpus, finds
-# that most of them are rare however much we read, and shows why that calls for short, dense
-# vectors.
+# Before any algebra, text has to become numbers. This chapter decides what a word is, counts the
+# words of a corpus, finds that most of them are rare however much we read, and shows why that calls
+# for short, dense vectors.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -11,14 +11,18 @@ n_components = 200  # the length of the dense vectors in the last section
 seed = 0
 
 # %%
+import textwrap
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
-from cca_embed import OSCCA
+from cca_embed import OSCCA, SmoothedCCA
 from cca_embed.chapters import glue, load_corpus, show, table
-from cca_embed.text import describe, tokenize
+from cca_embed.counts import Context, count
+from cca_embed.datasets import recorded
+from cca_embed.text import describe, find_phrases, tokenize
 
 text = load_corpus(corpus)
 glue("name", text.name)
@@ -59,7 +63,85 @@ sizes = pd.DataFrame(
 table(sizes, f"Live, on {text.name}: its size under two definitions of a word.")
 
 # %% [markdown]
-# We keep the default. {doc}`09_scraping` tries stronger ones.
+# We keep the default, and `cca-embed info` prints such sizes for any corpus. {doc}`09_scraping`
+# tries stronger schemes.
+#
+# ## Lines that mislead
+#
+# A word's vector is built from its **window**: the words within some distance of it on the same
+# line. Two habits of real text make lines a poor guide.
+#
+# The first is wrapping. Books and e-mail break their lines at a fixed width, in mid-sentence. Let us
+# wrap the start of our text, and count the pairs of words that share a window of ten.
+
+# %%
+start = text.lines[:1000]
+wrapped = ["\n\n".join(textwrap.fill(line, 70, break_long_words=False) for line in start)]
+readings = {
+    "original": tokenize(start, unit="line"),
+    "wrapped, line by line": tokenize(wrapped, unit="line"),
+    "wrapped, default": tokenize(wrapped),
+}
+window = Context.bag(10, "flat")
+n_pairs = {name: count(tokens, window).tocsr().sum() for name, tokens in readings.items()}
+for name, number in n_pairs.items():
+    print(f"{name}: {number / n_pairs['original']:.0%} of the pairs")
+
+# %% [markdown]
+# Taken line by line, wrapped text loses much of its evidence. The default looks for lines that stop
+# in mid-sentence just where the next word would not have fitted, and joins them.
+#
+# The second habit is boilerplate. We add a footer after every fifth line, and train the default
+# model of {doc}`13_default_model` with and without the copies.
+
+# %% tags=["near-ties"]
+(word,) = text.pick("rights")
+footer = f"All {word} reserved. Read our privacy policy and join our newsletter."
+pages = [f"{line}\n{footer}" if at % 5 == 0 else line for at, line in enumerate(text.lines)]
+for keep in (True, False):
+    vectors = SmoothedCCA(n_components=50, keep_repeats=keep, random_state=seed).fit(pages)
+    nearest = [other for other, _ in vectors.embeddings_.most_similar(word, topn=5)]
+    print(f"keep_repeats={keep}:", *nearest)
+
+# %% [markdown]
+# Every copy repeats one piece of evidence, and enough copies outweigh all of a word's real uses. So
+# the default counts a line of eight tokens or more five times at most. Shorter lines, such as
+# "Thank you", recur in honest text. The [manual](../book/manual/preprocessing.md) lists the other
+# steps, and says how to overrule these two with `--unit` and `--keep-repeats`.
+#
+# ## Phrases
+#
+# A space does not always end a unit of meaning: *united states* is not about unity. To find such
+# pairs, let $p(a)$ and $p(b)$ be the shares of the tokens that two words take, and $p(a, b)$ the
+# share at which the one is followed by the other. Their normalised pointwise mutual information
+# {cite:p}`bouma2009` is
+#
+# $$
+# \log \frac{p(a, b)}{p(a)\, p(b)} \Big/ \log \frac{1}{p(a, b)}.
+# $$ (eq-words-phrases)
+#
+# It is 0 for independent words, and 1 for words that only occur together. `--phrases` joins the
+# pairs that reach 0.45, a threshold that was set by reading the lists that it gives on speeches,
+# Wikipedia and German novels. Up to two small words may stand between the pair, as in *rule of
+# law*, and a second round extends the phrases.
+
+# %%
+phrases = find_phrases(text.tokens)
+print(len(phrases), "phrases, such as:", ", ".join(phrases[:: max(1, len(phrases) // 5)]))
+
+# %% tags=["remove-cell"]
+timed = recorded("phrases").iloc[0]
+for column in ("phrases", "gensim_npmi_phrases", "shared_npmi"):
+    glue(column, int(timed[column]))
+glue("phrase_speedup", float(timed["speedup"]), ".0f")
+glue("phrase_cost", float(timed["added_share"]), ".0%")
+
+# %% [markdown]
+# On four million tokens of Wikipedia the search finds {glue:text}`phrases` phrases. With the same
+# score and threshold, gensim's `Phrases` finds {glue:text}`gensim_npmi_phrases`, and
+# {glue:text}`shared_npmi` are in both lists. On two cores ours is {glue:text}`phrase_speedup` times
+# as fast, and adds {glue:text}`phrase_cost` to training. `python -m benchmarks.phrases CORPUS`
+# measures this.
 #
 # ## Zipf's law
 #
@@ -70,7 +152,7 @@ table(words.most_frequent(8), f"Live, on {text.name}: the most frequent words.")
 
 # %% [markdown]
 # Zipf's law says that the word of rank $r$ takes a share of the tokens that falls as a power of
-# $r$ {cite:p}`piantadosi2014`:
+# $r$ {cite:p}`piantadosi2014`. With an exponent $s$, that share is
 #
 # $$
 # p_s(r) = \frac{r^{-s}}{\sum_{j=1}^{v} j^{-s}}.
@@ -194,7 +276,7 @@ twins = sorted(word for word in chosen if word in kept and f"{word}*" in kept)
 
 # %% [markdown]
 # Three kinds of vector compete: the rows of counts, their square roots, and
-# {glue:text}`n_components` numbers a word from OSCCA, which rescales those square roots and
+# {glue:text}`n_components` numbers a word from {doc}`OSCCA <05_lexical_framework>`, which rescales those square roots and
 # compresses them with a singular value decomposition. For each kind we rank all other words by
 # their cosine to one twin, and note where the other twin comes.
 
@@ -237,7 +319,8 @@ glue("n_components", n_components)
 #
 # ## Summary
 #
-# - Preprocessing decides what a type is, and so how the evidence is pooled.
+# - Preprocessing decides what a type is, and so how the evidence is pooled. Wrapped lines hide
+#   evidence, and repeated lines multiply it.
 # - Counts fall roughly as a power of rank. Fit that law by maximum likelihood, not by a line on
 #   the log-log plot.
 # - The vocabulary keeps growing with the text, so most types are always rare.

@@ -67,7 +67,7 @@ def strip_html(data: bytes) -> bytes:
 def drop_addresses(data: bytes) -> bytes:
     """Remove web addresses, also bare ones such as t.co/x, and e-mail addresses."""
     # The pattern is slow, so it only sees the runs between spaces that show a sign of an address.
-    kept, done = [], 0
+    kept, done = list[bytes](), 0
     array = np.frombuffer(data, np.uint8)
     dots = np.flatnonzero(array[2:] == ord("."))
     after_ww = dots[(array[dots] | 32 == ord("w")) & (array[dots + 1] | 32 == ord("w"))]
@@ -128,7 +128,7 @@ def _replace(
     data: bytes,
 ) -> bytes:
     """Do as ``pattern.sub`` does, but pass over clean text many times faster."""
-    kept, done = [], 0
+    kept, done = list[bytes](), 0
     for at in _occurrences(data, first_byte):
         if at >= done and (match := pattern.match(data, at)):
             kept += data[done:at], replacement(match)

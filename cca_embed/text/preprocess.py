@@ -217,7 +217,57 @@ def get_preprocessor(spec: PreprocessSpec) -> Preprocessor:
     ----------
     spec : str, sequence of str or Preprocessor
         A scheme: ``"default"``, ``"none"``, ``"terms"``, ``"light"`` or ``"heavy"``. Or steps, with
-        or without a scheme among them, in a list or joined by commas.
+        or without a scheme among them, in a list or joined by commas. Beside a scheme, each step
+        goes where it can work.
+
+    Notes
+    -----
+    The steps are, from first to last:
+
+    ``join-wrapped-lines``
+        Joins lines that were wrapped to a fixed width, if ``unit`` is "auto".
+    ``strip-html``, ``strip-markup``
+        Decode entities, and remove HTML's tags or all tags. A tag lies on one line, and its
+        attributes need an equals sign. The text between tags stays, even a script's.
+    ``drop-addresses``
+        Removes web addresses, also bare ones with a path, and e-mail addresses.
+    ``split-sentences``
+        Puts each sentence on its own line, by the rule of :func:`split_sentences`.
+    ``fix-mojibake``
+        Restores UTF-8 that was read as Latin-1 or Windows-1252.
+
+    The next ones come in any order, and see one run of text between spaces at a time:
+
+    ``segment``
+        Splits Chinese, Japanese, Thai, Lao, Khmer and Burmese into words.
+    ``normalize``, ``nfkc``
+        The first composes accents, writes out ligatures and drops invisible characters. The second
+        gives every compatibility character its plain form. These and the lower-casing steps refuse
+        over 1,000 combining marks in a row.
+    ``replace-urls``, ``replace-addresses``, ``replace-numbers``
+        Put ``urlplaceholder``, ``emailplaceholder`` and ``numberplaceholder`` in their places.
+    ``lowercase``, ``turkish-lowercase``
+        Lower-case. In the second, I becomes ı.
+    ``expand-contractions``, ``lemmatize``, ``treebank``
+        Apply the contractions package, simplemma's English lemmas and NLTK's word tokenizer.
+    ``keep-alphanumeric``, ``keep-words``, ``find-words``, ``keep-terms``
+        Keep letters, marks and digits. The second also keeps inner underscores, the third English
+        contractions too, and the fourth all inner punctuation, hashtags and emoji.
+    ``drop-stop-words``, ``drop-short-words``
+        Drop English function words, and words of under three characters.
+
+    The last ones need the whole corpus:
+
+    ``limit-repeats``
+        Keeps five copies at most of a line of eight tokens or more.
+    ``drop-rare-words``
+        Drops words that occur under ten times, so that those on either side become neighbours.
+        Counts made with it cannot be merged.
+    ``drop-short-sentences``
+        Drops lines of one word.
+
+    "light" and "heavy" follow Table 6.1 of Ruan (2022). The thesis names neither its lemmatiser nor
+    its stop words, so the tokens can differ from its own.
 
     Examples
     --------

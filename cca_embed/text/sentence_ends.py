@@ -37,6 +37,10 @@ def boundary_flags(piece: str) -> int:
 def split_sentences(text: str) -> list[str]:
     """Split text into sentences by rule. A line end always ends one.
 
+    A sentence ends at a stop if the next word starts with a capital, a digit or a letter of a
+    script without case, or if the stop stands between spaces. Initials and common English
+    abbreviations never end one.
+
     Examples
     --------
     >>> split_sentences("Dr. Ruan wrote it, i.e. in 2022. Was it long? Yes.")

@@ -4,7 +4,7 @@ A piece is a run of bytes between separators. The cutting works on bitmaps, 64 b
 a piece of up to twelve bytes is its own key. So most tokens cost one probe and no loop over bytes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -234,7 +234,7 @@ def _number_pieces(
         for row in range(_make_keys(data, breaks, events, block, slots, keys)):
             head, tail, slot = keys[row, 0], keys[row, 1], keys[row, 2]
             at, length = keys[row, 3], keys[row, 4]
-            number = np.int64(slots[slot, 1] >> _HALF) - 1
+            number: Any = np.int64(slots[slot, 1] >> _HALF) - 1
             while number >= 0:
                 if slots[slot, 0] == head and slots[slot, 1] & _LOW_HALF == tail:
                     if tail != _HASHED:

@@ -178,7 +178,8 @@ def _measure_lines(data: np.ndarray, lines: np.ndarray) -> int:
             stop -= 1
 
         if start < stop:
-            width = first_word = kind = has_stop = 0
+            width = first_word = kind = 0
+            has_stop = np.False_
             at = start if stop - previous <= _MAX_LINE_BYTES else stop
             while at < stop and first_word < _MAX_WORD and data[at] != _SPACE:
                 first_word, at = first_word + (data[at] & 0xC0 != 0x80), at + 1

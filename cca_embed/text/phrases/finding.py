@@ -53,9 +53,14 @@ def find_phrases(
 ) -> tuple[str, ...]:
     """The phrases of a corpus, sorted, each with a space between its words.
 
-    A first round finds pairs such as "human rights" and "rule of law". A second, stricter round
-    extends them, as to "weapons of mass destruction". The result depends neither on the number of
-    threads nor on the memory budget.
+    A candidate is two content words with up to two connectors between them, such as "human rights"
+    or "rule of law". It needs the ``threshold``, or 0.05 less if it has connectors. It is dropped
+    if a stronger candidate wants one of its words in most of its uses. A second round, which asks
+    for 0.15 more, extends the phrases, as to "weapons of mass destruction".
+
+    English function words come from a list. In other languages they are the words that make up a
+    thousandth of the text, are no longer than the average token, and are not bound to one
+    neighbour. The result depends neither on the number of threads nor on the memory budget.
 
     Parameters
     ----------
