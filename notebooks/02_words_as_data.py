@@ -71,7 +71,7 @@ table(sizes, f"Live, on {text.name}: its size under two definitions of a word.")
 # A word's vector is built from its **window**: the words within some distance of it on the same
 # line. Two habits of real text make lines a poor guide.
 #
-# The first is wrapping. Books and e-mail break their lines at a fixed width, in mid-sentence. Let us
+# The first is wrapping. Books and e-mail break their lines at a fixed width, in mid-sentence. We
 # wrap the start of our text, and count the pairs of words that share a window of ten.
 
 # %%
@@ -276,9 +276,9 @@ twins = sorted(word for word in chosen if word in kept and f"{word}*" in kept)
 
 # %% [markdown]
 # Three kinds of vector compete: the rows of counts, their square roots, and
-# {glue:text}`n_components` numbers a word from {doc}`OSCCA <05_lexical_framework>`, which rescales those square roots and
-# compresses them with a singular value decomposition. For each kind we rank all other words by
-# their cosine to one twin, and note where the other twin comes.
+# {glue:text}`n_components` numbers a word from {doc}`OSCCA <06_sparse_covariances>`, which
+# rescales those square roots and compresses them with a singular value decomposition. For each kind
+# we rank all other words by their cosine to one twin, and note where the other twin comes.
 
 # %%
 rows = scan.restrict(5).tocsr()
