@@ -144,3 +144,12 @@ def test_uses_inside_phrases_are_counted(visit, records, tmp_path):
     search(page, "great")
     assert "It is used inside a phrase" in page.inner_text("#summary")
     assert page.locator("#words a").first.inner_text() == "great britain"
+
+
+def test_a_words_kinds_of_use_are_shown_over_time(visit, report):
+    page = visit(report, "#word=bank")
+    rows = list(csv.DictReader(downloaded(page, "#senses", "Download CSV").splitlines()))
+    early = [row for row in rows if set(re.findall("[a-z]+", row["sense"])) <= set(EARLY.split())]
+    shares = [sum(float(row["share"]) for row in early if row["group"] == p) for p in PERIODS]
+    assert shares == pytest.approx([1, 1, 0, 0], abs=0.01)
+    assert "differ between the groups" in page.inner_text("#senses")

@@ -11,16 +11,18 @@ from cca_embed.analysis.comparison.explanation import Usage
 from cca_embed.analysis.comparison.table import DISTANCE_SCALE, READINGS
 from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
 from cca_embed.analysis.designs.design import Design
-from cca_embed.plotting.explorer.differences import TEST_COLUMNS, Differences, Side, Word
-from cca_embed.plotting.explorer.quotations import quotation
+from cca_embed.plotting.explorer.differences import TEST_COLUMNS, Differences, Sense, Side, Word
+from cca_embed.plotting.explorer.quotations import quotation, quote
 from cca_embed.text.english import GRAMMATICAL_WORDS
 
 if TYPE_CHECKING:
     from cca_embed.analysis.comparison.result import Comparison
+    from cca_embed.analysis.word_senses.inducing import WordSenses
 
 MOST_CELLS = 60_000  # words times groups, for which the page holds figures
 MOST_SIDES = 3000  # words times groups, for which it also holds context words and passages
 N_EXAMPLES = 2
+N_WITH_SENSES = 40  # of the words that lead the table
 
 
 def describe_corpus(design: Design, name: str | None) -> str:
@@ -43,6 +45,9 @@ def describe_differences(comparison: "Comparison") -> Differences:
     explained = _worth_explaining(comparison, words)
     for name, usages in zip(explained, comparison.usages(explained), strict=True):
         words[name]["sides"] = [_side(usages[label]) for label in design.labels]
+
+    if design.scores is None:
+        _add_senses(comparison, [words[name] for name in explained[:N_WITH_SENSES]])
 
     place = {name: at for at, name in enumerate(held)}
     first = comparison.frame.drop_duplicates("word")["word"]
@@ -103,6 +108,33 @@ def _worth_explaining(comparison: "Comparison", words: dict[str, Word]) -> list[
     return pd.unique(np.array([*leading[: room // 3], *commonest, *leading], object))[
         :room
     ].tolist()
+
+
+def _add_senses(comparison: "Comparison", words: Sequence[Word]) -> None:
+    """Give each word that has several kinds of use their shares, and a passage for each."""
+    found = comparison.kinds_of_use(word["word"] for word in words)
+    several = [(word, one) for word, one in zip(words, found, strict=True) if one and one.kinds[1:]]
+    examples = [np.array([kind.examples[0] for kind in one.kinds]) for _, one in several]
+    passages = quote(comparison.tokens, examples, comparison.sources.lines)
+    for (word, senses), quoted in zip(several, passages, strict=True):
+        totals = senses.counts.sum(1, keepdims=True)
+        shares = np.stack([senses.counts / totals.clip(1), senses.low, senses.high], 2).round(3)
+        word["senses"] = [
+            Sense(
+                contexts=kind.contexts,
+                shares=[row.tolist() if np.isfinite(row).all() else None for row in shares[:, k]],
+                passage=quoted[k],
+            )
+            for k, kind in enumerate(senses.kinds)
+        ]
+        word["senses_verdict"] = _verdict(senses)
+
+
+def _verdict(senses: "WordSenses") -> str:
+    if senses.p is None:
+        return "Their shares could not be tested."
+    differ = "differ between the groups" if senses.p <= 0.05 else "show no clear difference"
+    return f"Their shares {differ} (p = {senses.p:.2g}, for this word alone)."
 
 
 def _side(usage: Usage) -> Side | None:

@@ -23,9 +23,8 @@ class Sense(TypedDict):
     """One kind of use, with its share and that share's interval in each group."""
 
     contexts: list[str]
-    firmness: float | None
     shares: list[list[float] | None]
-    passages: list[Quotation]
+    passage: Quotation
 
 
 class Word(TypedDict, total=False):

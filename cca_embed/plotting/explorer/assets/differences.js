@@ -154,8 +154,7 @@ function showSenses({ senses, senses_verdict: verdict, uses }, word) {
   const [figure, tools] = chart(`Kinds of use of “${word}” by ${differences.field}`, "Share of its uses, with 95% intervals", series, share);
   tools.append(download("Download CSV", `${word} senses.csv`, "text/csv", () => csv(records())));
   const boxes = senses.map((sense, k) => element("div", {},
-    element("h4", {}, `Kind ${k + 1}`), note(sense.firmness === null ? "" : `${share(sense.firmness)} of it holds together when the documents are resampled.`),
-    chips(sense.contexts.map(mention)), ...sense.passages.map(quotation)));
+    element("h4", {}, `Kind ${k + 1}`), chips(sense.contexts.map(mention)), quotation(sense.passage)));
   fill("senses", element("h3", {}, "Kinds of use"),
-    note(`${verdict} The kinds were found without looking at the groups. Their number is no count of the word’s senses.`), figure, tools, element("div", { class: "sides" }, ...boxes));
+    note(`${verdict} The kinds were found without looking at the groups. Their number is no count of the word’s senses. The command senses says how firm each one is.`), figure, tools, element("div", { class: "sides" }, ...boxes));
 }
