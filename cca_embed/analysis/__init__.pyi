@@ -10,6 +10,9 @@ from .comparison.procedure import compare as compare
 from .comparison.result import Comparison as Comparison
 from .concordances import Concordance as Concordance
 from .concordances import concordance as concordance
+from .dating import Change as Change
 from .designs.design import Design as Design
 from .exploring import explore as explore
 from .result import Result as Result
+from .word_senses.procedure import senses as senses
+from .word_senses.result import Senses as Senses
