@@ -1,6 +1,7 @@
 """The result of comparing groups."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar
 
@@ -18,6 +19,7 @@ from cca_embed.analysis.designs.design import Design
 from cca_embed.analysis.result import Result, check_result_path
 from cca_embed.analysis.sources import Sources
 from cca_embed.analysis.terms import Term, find_terms
+from cca_embed.analysis.word_senses.inducing import WordSenses, induce_senses
 from cca_embed.embeddings import Embeddings
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
@@ -167,6 +169,17 @@ class Comparison(Result):
         with use_threads(None):
             found = self._explainer.explain([(term, numbers) for term in self._terms(words)])
         return [dict(zip(labels, usages, strict=True)) for usages in found]
+
+    def kinds_of_use(self, words: Iterable[str]) -> list[WordSenses | None]:
+        """Each word's kinds of use under this design, or None if it is too rare for them."""
+
+        def induce(term: Term) -> WordSenses | None:
+            with suppress(InputError):
+                return induce_senses(self.design, self._explainer.index, term, resample=False)
+            return None
+
+        with use_threads(None):
+            return [*map(induce, self._terms(words))]
 
     def explanations(self, rows: pd.DataFrame) -> list[Explanation]:
         """What sets the two sides apart, for each of some rows of ``frame``.
