@@ -35,6 +35,7 @@ PAGES = {
     "guard": "commands",
     "": "training",
 }
+_SECTION = "section[h1|h2|h3|h4]"  # one without a heading is part of a theorem
 _UNSEEN = ".//script | .//style | " + " | ".join(
     f".//*[contains(concat(' ', @class, ' '), ' {name} ')]"
     for name in ("headerlink", "cell_output", "math", "tag_hide-input")
@@ -76,13 +77,13 @@ def _wording(node: ast.expr) -> str:
 def _sections(page: Path, html: Path) -> Iterator[dict[str, str]]:
     """Each section's own text, without that of the sections inside it."""
     article = lxml.html.fromstring(page.read_text("utf-8")).xpath("//article")[0]
-    sections, address = article.xpath(".//section"), page.relative_to(html).as_posix()
+    sections, address = article.xpath(f".//{_SECTION}"), page.relative_to(html).as_posix()
     for hidden in article.xpath(_UNSEEN):
         hidden.drop_tree()
     title = ""
     for section in sections:
         heading = section.xpath("h1|h2|h3|h4")[0].text_content()
-        parts = (child.text_content() for child in section.xpath("*[not(self::section)]"))
+        parts = (child.text_content() for child in section.xpath(f"*[not(self::{_SECTION})]"))
         yield {
             "address": f"{address}#{section.get('id')}" if title else address,
             "title": f"{title} › {heading}" if title else heading,
