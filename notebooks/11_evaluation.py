@@ -142,7 +142,7 @@ paired = paired.set_index(["benchmark", "model", "other"]).sort_index()
 
 def interval(value, low, high, sign=""):
     digits = 2 if min(abs(low), abs(high)) < 0.05 else 1  # Show on which side of zero an end is.
-    return f"{value:{sign}z.{digits}f} ({low:{sign}z.{digits}f} to {high:{sign}z.{digits}f})"
+    return f"{value:{sign}z.{digits}f} ({low:z.{digits}f} to {high:z.{digits}f})"
 
 
 def gap(benchmark, model, other):
@@ -393,16 +393,19 @@ glue("evaluation_repair_share", float(repair / whole), ".0%")
 
 # %% tags=["hide-input"]
 examples = recorded("examples")
-examples["answers"] = examples.answers.fillna("(unknown: " + examples.missing + ")")
+for column in ("answers", "3cosadd"):
+    examples[column] = examples[column].str.split(", ").str[:3].str.join(", ")
 nearest, analogies = (examples[examples.kind == kind] for kind in ("neighbours", "analogy"))
 table(nearest[["query", "answers"]], "Recorded: OSCCA's nearest words.", index=False)
 answers = {}
 for _, row in analogies.iterrows():
-    a, b, c = row["query"].split()
-    both_rules = f"Thesis: {row.answers}. 3CosAdd: {row['3cosadd']}."
-    answers[f"{a} : {b} :: {c} : ?"] = both_rules if pd.isna(row.missing) else row.answers
+    if pd.isna(row.missing):
+        answers[f"{row['query']} (thesis)"] = row.answers
+        answers[f"{row['query']} (3CosAdd)"] = row["3cosadd"]
+    else:
+        answers[row["query"]] = f"the corpus lacks {row.missing.split(', ')[0]}"
 caption = "Recorded: a is to b as c is to what? The best answers of two rules."
-table(pd.Series(answers).to_frame("answers"), caption)
+table(pd.Series(answers).to_frame("answers").rename_axis(columns="a b c"), caption)
 
 # %% [markdown]
 # The neighbours of *color*, *car* and *technology* make sense. Those of *love* do not, apart from

@@ -148,8 +148,8 @@ caption = f"Held-out words that find themselves. Live, on {text.name}."
 table(pd.Series(scores).to_frame("precision at 1 (%)"), caption, digits=0)
 
 # %% [markdown]
-# On the sample, plain CCA loses to a rotation, and the weights put it well ahead. The ridge does
-# little with so many pairs for each dimension. It is there for short dictionaries.
+# On the sample, plain CCA is about level with a rotation, and the weights put it ahead. The ridge
+# does little with so many pairs for each dimension. It is there for short dictionaries.
 #
 # ## In the package
 #
