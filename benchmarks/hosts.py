@@ -24,6 +24,7 @@ from pathlib import Path
 
 from benchmarks.measure import Cost, cca_embed, measure
 from benchmarks.record import SCRATCH, corpus_name, record
+from benchmarks.scale import beside_plain_run
 
 WORKERS = ("w1", "w2", "w3")
 HOSTS = {name: f"10.77.0.{i}" for i, name in enumerate(["client", "scheduler", *WORKERS], 1)}
@@ -137,6 +138,7 @@ def beside_threads(
         "words": words,
         "entries": entries,
         "network_mb": round(sum(sent.values()) / 1e6),
+        "workers_received_mb": round(sum(received[worker] for worker in WORKERS) / 1e6),
         "client_sent_mb": round(sent["client"] / 1e6),
         "client_received_mb": round(received["client"] / 1e6),
         "client_peak_gb": cost.peak_gb,
@@ -160,17 +162,7 @@ def check(corpus: Path) -> list[dict]:
 
 
 def timing(corpus: Path) -> list[dict]:
-    expected, threads, _ = train(corpus, "--threads", 2)
-    expected = expected.replace(expected.with_stem("hosts-threads"))
-    found, workers, _ = train(corpus, "--threads", 2, "--scheduler", "local")
-    row = {
-        "corpus": corpus_name(corpus),
-        "threads_seconds": threads.seconds,
-        "workers_seconds": workers.seconds,
-        "time_ratio": round(workers.seconds / threads.seconds, 2),
-        "same_bytes": filecmp.cmp(expected, found, shallow=False),
-    }
-    return [row]
+    return [beside_plain_run(corpus, "--scheduler", "local", shared=("--threads", 2))]
 
 
 def main() -> None:
@@ -182,7 +174,7 @@ def main() -> None:
     SCRATCH.mkdir(exist_ok=True)
     rows = [row for corpus in options.corpora for row in jobs[options.job](corpus)]
     if options.job == "time":
-        record("hosts_time", rows, ["corpus"])
+        record("scale", rows, ["corpus", "options"])
     else:
         record("hosts", rows, ["corpus", "case"])
     if not all(row["same_bytes"] for row in rows):

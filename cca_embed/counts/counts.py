@@ -27,7 +27,7 @@ _BAND_COST = 1 << 21
 
 
 def row_bounds(frequencies: np.ndarray, context: Context) -> np.ndarray:
-    """Bands of rows of bounded size and similar work, which the frequencies alone decide."""
+    """Cut the rows into bands of similar cost. Only the frequencies decide where."""
     entries = sum(
         np.minimum(frequencies * len(channel.weights), len(frequencies))
         for channel in context.channels
@@ -91,7 +91,7 @@ class Counts:
     stored_digest: str | None = None
     """The :attr:`phrase_digest` of counts from a file, whose ``phrases`` may be incomplete."""
     asked: dict[str, object] = field(default_factory=dict)
-    """How the model that made them chose its text, so that it knows them again. It is not saved."""
+    """The options that selected the text, so that a model can fit its own counts. Never saved."""
 
     def __repr__(self) -> str:
         return f"<Counts of {len(self.words):,} words in {self.n_tokens:,} tokens: {self.context}>"

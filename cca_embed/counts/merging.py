@@ -20,9 +20,7 @@ from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.threads import parallel_map, use_limits
 from cca_embed.text.preprocess import get_preprocessor
 
-_BYTES_A_WORD = (
-    260  # of the sum: its string, and its entries in the tables that unite and rank them
-)
+_BYTES_PER_WORD = 260  # A word's string and its entries in the tables that rank it take this much.
 
 
 def merge(
@@ -84,7 +82,7 @@ def _merged_provenance(records: list[Provenance | None]) -> Provenance | None:
 
 
 def _load(parts: Iterable[Counts | StrPath]) -> Iterator[tuple[str, Counts]]:
-    """Files share one spill file and one copy of each word, as there may be thousands of them."""
+    """Yield each part with its name. Files share a spill file and strings, as they may be many."""
     spellings: dict[str, str] = {}
     read, n_listed = partial(read_matrix, shelf=Shelf()), 0
     for number, part in enumerate(parts, 1):
@@ -95,7 +93,7 @@ def _load(parts: Iterable[Counts | StrPath]) -> Iterator[tuple[str, Counts]]:
             counts.words[:] = map(spellings.setdefault, counts.words, counts.words)
             n_listed += len(counts.words)
             yield str(part), counts
-    check_room(len(spellings), _BYTES_A_WORD * len(spellings) + 32 * n_listed, "merge fewer")
+    check_room(len(spellings), _BYTES_PER_WORD * len(spellings) + 32 * n_listed, "merge fewer")
 
 
 def _agreeing(parts: Iterable[tuple[str, Counts]]) -> Iterator[tuple[str, Counts]]:

@@ -1,7 +1,8 @@
-"""Parts of a sum that hold the same text, told by their words' frequencies.
+"""Detecting, from word frequencies alone, that two parts of a merge hold the same text.
 
 Counts record nothing about where they came from, or a merged file would differ from one counted
-in a single run. But a total has every word of its parts, at least as often.
+in a single run. But a total has every word of its parts, at least as often. A part of a
+few sentences can escape notice, and so can two totals that only overlap.
 """
 
 import hashlib

@@ -35,6 +35,8 @@ class TSCCA(CountModel):
 
     Parameters
     ----------
+    window : int
+        Positions on each side, up to 10. The text is counted out to twice that distance.
     variant : {"repaired", "published", "large-epsilon", "small-sample"}
         What stands for Σss. ``"repaired"`` uses the Gram matrix SᵗS. The next two, from Ruan
         (2022), assume [[I, Λ], [Λ, I]], which is indefinite once Λ passes 1. ``"published"``

@@ -23,8 +23,8 @@ def kernel(function: Function | None = None, *, allocates: bool = True, **option
     Kernels are serial. :func:`cca_embed.runtime.threads.parallel_map` runs them side by side on
     pieces that the data alone determines, which is why results ignore the thread count.
 
-    One that neither ``allocates`` nor returns an array counts no references, and so compiles in
-    about half the time, and loads sooner. Those on the default model's way are all of that kind.
+    Pass ``allocates=False`` for a kernel that neither creates nor returns an array. It needs no
+    reference counting, so it compiles in about half the time and loads sooner.
     """
     if function is None:
         return lambda later: kernel(later, allocates=allocates, **options)
@@ -66,7 +66,10 @@ class _OptionalCache(FunctionCache):
 
 
 class _QuickCache(_OptionalCache):
-    """A kernel that allocates nothing runs without numba's libraries, which are slow to load."""
+    """A kernel that allocates nothing runs without numba's libraries, which are slow to load.
+
+    Skipping them saves about 0.4 s in every run, which is why numba's private class is extended.
+    """
 
     def _find(self, signature: object, context: object) -> object:
         return self._load_overload(signature, context)

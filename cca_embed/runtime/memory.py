@@ -16,8 +16,8 @@ from pathlib import Path
 from cca_embed.runtime.errors import InputError
 
 DEFAULT_SHARE = 0.7
-INTERPRETER = 250 * 10**6  # Python, the compiled kernels and the blocks in flight
-PER_THREAD = 400 * 10**6  # of budget, so that blocks in flight stay a small part of it
+INTERPRETER = 250 * 10**6  # Python, the compiled kernels and their buffers take this much.
+PER_THREAD = 400 * 10**6  # Each thread needs this much budget, for the blocks that it works on.
 _RESIDENT_FROM, _RESIDENT_SHARE = 10**9, 0.25
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -78,7 +78,7 @@ def machine_memory() -> int:
 
 
 def _limit_files() -> Iterator[Path]:
-    """Those of this process's control group and all above it, in versions 2 and 1.
+    """Yield the memory limit files of this process's control group and of those above it.
 
     A container's limit is at the root. Slurm and systemd set theirs further down.
     """
@@ -118,7 +118,7 @@ def check_budget(dense_bytes: int, subject: str, remedy: str) -> float:
 
 
 def release_freed() -> None:
-    """Give freed blocks back to the system. glibc keeps them, in heaps too small for the next."""
+    """Return freed memory to the system. glibc would keep it, in pieces too small to reuse."""
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)
 

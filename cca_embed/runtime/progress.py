@@ -8,7 +8,7 @@ Advance = Callable[[float], None]
 Reporter = Callable[[str, float | None], AbstractContextManager[Advance]]
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
-_unsaid: ContextVar[list[Callable[[], None]]] = ContextVar("unsaid")
+_compiling_notice: ContextVar[list[Callable[[], None]]] = ContextVar("compiling_notice")
 
 
 def progress(stage: str, total: float | None = None) -> AbstractContextManager[Advance]:
@@ -29,15 +29,15 @@ def report_progress(reporter: Reporter) -> Iterator[None]:
 
 def announce_compiling() -> None:
     """Say that a kernel is about to be compiled. Only the first such call is passed on."""
-    if waiting := _unsaid.get(None):
+    if waiting := _compiling_notice.get(None):
         waiting.pop()()
 
 
 @contextmanager
 def report_compiling(say: Callable[[], None]) -> Iterator[None]:
     """Call ``say`` when the block first waits for the compiler, if it ever does."""
-    token = _unsaid.set([say])
+    token = _compiling_notice.set([say])
     try:
         yield
     finally:
-        _unsaid.reset(token)
+        _compiling_notice.reset(token)

@@ -19,7 +19,7 @@ from cca_embed.runtime.memory import ledger_in_force, resident_limit
 _OPEN_FILES = Path("/proc/self/fd")
 
 Arrays = tuple[np.ndarray, ...]
-Layout = list[tuple[tuple[int, ...], np.dtype]]
+ShapesAndTypes = list[tuple[tuple[int, ...], np.dtype]]
 
 
 class Shelf:
@@ -51,7 +51,7 @@ class Shelf:
             ) from error
         return Stored((), self, offset, [(array.shape, array.dtype) for array in arrays])
 
-    def _read(self, offset: int, layout: Layout) -> Arrays:
+    def _read(self, offset: int, layout: ShapesAndTypes) -> Arrays:
         """Views on a private mapping of the file, which ends when the last of them goes."""
         assert self._file is not None
         sizes = [_room(math.prod(shape) * dtype.itemsize) for shape, dtype in layout]
@@ -79,7 +79,7 @@ class Stored:
         arrays: Arrays,
         shelf: Shelf | None = None,
         offset: int = 0,
-        layout: Layout | None = None,
+        layout: ShapesAndTypes | None = None,
     ) -> None:
         self._arrays, self._shelf, self._offset, self._layout = arrays, shelf, offset, layout or []
         self._resident = 0

@@ -10,6 +10,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -81,12 +82,18 @@ def test_the_result_is_labelled(fitted):
     assert list(fitted.timings_) == ["scanning", "reduction"]
 
 
-def test_the_planted_topics_are_recovered(method):
-    model = make(method, n_components=PLANTED_DIMENSION.get(method, N_TOPICS)).fit(LINES)
-    for group in GROUPS:
-        for word in group:
-            nearest = model.embeddings_.most_similar(word, TOPIC_WORDS - 1)
-            assert {other for other, _ in nearest} == set(group) - {word}
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_planted_topics_are_recovered(method, seed):
+    lines, _, groups = planted(seed=seed)
+    if method == "glove":  # It ignores pairs that never occur, so the topics must meet a little.
+        lines += map(" ".join, np.random.default_rng(seed).choice(groups.ravel(), (60, 10)))
+    k = PLANTED_DIMENSION.get(method, N_TOPICS)
+    embeddings = make(method, n_components=k, random_state=seed).fit(lines).embeddings_
+    cosines = cosine_similarity([embeddings[word] for word in groups.ravel()])
+    same = np.kron(np.eye(N_TOPICS), np.ones((TOPIC_WORDS, TOPIC_WORDS))) > 0
+    # Every word is nearer to all of its topic than to any other word, by far more than rounding.
+    margins = np.where(same, cosines, 1).min(axis=1) - np.where(same, -1, cosines).max(axis=1)
+    assert margins.min() > 0.2
 
 
 def test_a_clone_is_unfitted_and_equal(fitted):

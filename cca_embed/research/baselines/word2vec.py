@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 BATCH_WORDS = 10_000  # the size of gensim's buffer
 LONGEST_LINE = 1000
-_GENSIM_BYTES, _BYTES_A_WORD = 80 * 10**6, 300  # its libraries and buffers; its vocabulary
+_GENSIM_BYTES, _BYTES_PER_WORD = 80 * 10**6, 300  # its libraries and buffers; its vocabulary
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -100,7 +100,7 @@ class Word2VecModel(EmbeddingModel):
         import_extra("gensim", "gensim")
 
     def _peak(self, corpus: Data, size: int) -> Peak:
-        return Peak(4 * self.n_components, _GENSIM_BYTES + _BYTES_A_WORD * size)
+        return Peak(4 * self.n_components, _GENSIM_BYTES + _BYTES_PER_WORD * size)
 
     def _context(self) -> Context:
         return Context.bag(self.window, "flat")
