@@ -56,3 +56,9 @@ def test_the_command_replaces_only_its_own_files(tmp_path, monkeypatch, capsys):
     assert main([*export, "."]) == main([*export, "m.npz"]) == 1
     assert "config.json" in capsys.readouterr().err
     assert (tmp_path / "config.json").read_text() == "mine"
+
+
+def test_a_model_of_segmented_words_is_refused(tmp_path):
+    embeddings = Embeddings(["北京", "天气", "law"], np.eye(3), preprocess="default")
+    with pytest.raises(InputError, match="cannot split Chinese"):
+        embeddings.save(tmp_path / "folder", "model2vec")
