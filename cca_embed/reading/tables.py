@@ -8,6 +8,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -31,6 +33,7 @@ Block = tuple[list[int], list[tuple[str, ...]]]
 """Consecutive rows, and the line on which each starts. The garbage collector skips such tuples."""
 
 _BLOCK_CHARACTERS = 2**18
+_LINES_TRIED = 50
 _INVISIBLE = re.compile("[\ufeff\u200b]")
 
 
@@ -309,11 +312,17 @@ def _parse(
     Broken quoting is an error that names the file, or is passed over if there is no ``name``.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    read = partial(csv.reader, delimiter=delimiter, strict=True, skipinitialspace=True)
+    with suppress(csv.Error):  # Most tables have a row on each line, so lines need no counting.
+        if len(rows := list(map(tuple, read(lines[:_LINES_TRIED])))) == len(lines[:_LINES_TRIED]):
+            rows += map(tuple, read(lines[_LINES_TRIED:]))
+            if len(rows) == len(lines):
+                return list(range(number, number + len(rows))), rows, len(rows)
     numbers, rows, done = [], [], 0
     while done < len(lines):
         start = done
         rest = map(lines.__getitem__, range(done, len(lines))) if done else lines
-        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        reader = read(rest)
         try:
             for row in reader:
                 end = start + reader.line_num
