@@ -38,16 +38,31 @@ class Result(ABC):
 
     def records(self) -> list[dict[str, object]]:
         """The rows as dictionaries that JSON can hold, with ``None`` for what is missing."""
-        return self.frame.astype(object).where(self.frame.notna(), None).to_dict("records")
+        columns = [
+            cells.astype(object).where(cells.notna(), None) for _, cells in self.frame.items()
+        ]
+        rows = zip(*(cells.tolist() for cells in columns), strict=True)
+        names = self.frame.columns.tolist()
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     def save(self, path: StrPath) -> None:
         """Write the table as ``.csv``, or the plot as ``.png``, ``.svg`` or ``.pdf``."""
         if check_result_path(path) == ".csv":
-            write_csv(self.frame, path)
+            write_csv(self.frame.apply(_spelled_out), path)
         else:
             from cca_embed.plotting.figure_files import save_figure
 
             save_figure(self.plot(), path, self.command)
+
+
+def _spelled_out(cells: "pd.Series") -> "pd.Series":
+    """A column in which each mapping is a list of its entries, as in "tax: 3"."""
+    if cells.dtype != object or not any(isinstance(cell, dict) for cell in cells):
+        return cells
+    return cells.map(
+        lambda cell: [f"{key}: {value}" for key, value in cell.items() if value is not None],
+        na_action="ignore",
+    )
 
 
 def check_result_path(path: StrPath, *also: str) -> str:

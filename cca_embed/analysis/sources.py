@@ -13,6 +13,7 @@ from cca_embed.text import Passage
 
 REQUIRED = ("term", "document", "before", "word", "after")
 """The columns that every concordance has."""
+_PLACES = ("file", "folder")  # which say nothing if there is only one
 _RESERVED = (*REQUIRED, "date", "group", "sense")
 
 
@@ -56,6 +57,9 @@ class Sources:
         """A message that names the fields which could be cited as well."""
         shown = {self._design.field, self._design.date_field, *self._cited}
         names = [name for name in self._design.tokens.field_names(0.5) if name not in shown]
+        names = [
+            n for n in names if n not in _PLACES or len(self._design.tokens.column(n).values) > 1
+        ]
         return f"`cite` can add to each passage's source: {listed(names)}." if names else None
 
 

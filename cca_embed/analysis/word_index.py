@@ -80,7 +80,11 @@ class WordIndex:
         if term is not None and len(term.ids) > 1:
             rows = rows.copy()
             rows[term.ids] = -1
-        return _add_occurrences(self.ids, rows, self.vectors, places, bins, n, REACH)
+        k, width = self.vectors.shape[1], 2 * REACH + 3
+        sums, counts = np.zeros((n, k), np.float32), np.zeros(n)
+        space = np.empty(width, np.int64), np.empty(width, np.float32), np.empty(k, np.float32)
+        _add_occurrences(self.ids, rows, self.vectors, places, bins, sums, counts, *space)
+        return sums, counts
 
     def occurrence_vectors(self, term: Term, places: np.ndarray) -> np.ndarray:
         """A unit vector for each place, or zeros where the term has no context."""
@@ -146,37 +150,50 @@ def _sort_places(ids: np.ndarray, filled: np.ndarray, places: np.ndarray) -> Non
             filled[word] += 1
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, allocates=False)
 def _add_occurrences(
     ids: np.ndarray,
     rows: np.ndarray,
     vectors: np.ndarray,
     places: np.ndarray,
     bins: np.ndarray,
-    n: int,
-    reach: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    k = vectors.shape[1]
-    sums, counts = np.zeros((n, k), np.float32), np.zeros(n)
-    context = np.empty(k, np.float32)
+    sums: np.ndarray,
+    counts: np.ndarray,
+    near: np.ndarray,
+    weights: np.ndarray,
+    context: np.ndarray,
+) -> None:
+    """The last three are working space: a context's rows and weights, and its vector."""
     for number, place in enumerate(places):
-        for j in range(k):
-            context[j] = 0
+        n = 0
         for direction in (-1, 1):
-            for step in range(1, reach + 1):
+            for step in range(1, REACH + 1):
                 word = ids[place + direction * step]  # index -1 is the last line's end
                 if word == LINE_END:
                     break
                 if word != ids[place] and rows[word] >= 0:
-                    vector, nearness = vectors[rows[word]], np.float32(1 / step)
-                    for j in range(k):
-                        context[j] += nearness * vector[j]
+                    near[n], weights[n] = rows[word], 1 / step
+                    n += 1
+        while n % 4:  # Four vectors are added at once, so that their fetches overlap.
+            near[n], weights[n] = 0, 0
+            n += 1
+        for j in range(len(context)):
+            context[j] = 0
+        for i in range(0, n, 4):
+            a, b, c, d = (
+                vectors[near[i]],
+                vectors[near[i + 1]],
+                vectors[near[i + 2]],
+                vectors[near[i + 3]],
+            )
+            wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+            for j in range(len(context)):
+                context[j] += wa * a[j] + wb * b[j] + wc * c[j] + wd * d[j]
         square = np.float32(0)
-        for j in range(k):
+        for j in range(len(context)):
             square += context[j] * context[j]
         if square > 0:
             scale, total = np.float32(1) / np.sqrt(square), sums[bins[number]]
-            for j in range(k):
+            for j in range(len(context)):
                 total[j] += scale * context[j]
             counts[bins[number]] += 1
-    return sums, counts

@@ -93,7 +93,9 @@ def compare(
     if output is not None:
         check_result_path(output, ".html")
     inputs = [*training.files, words_file, embeddings]
-    guard_result(output, inputs, force, "compare", COLUMNS[:10], [*COLUMNS, *EXPLANATIONS])
+    guard_result(
+        output, inputs, force, "compare", COLUMNS[:10], [*COLUMNS, *EXPLANATIONS, "change"]
+    )
     result = analysis.compare(
         training.source,
         words=named_words(words, words_file) or None,

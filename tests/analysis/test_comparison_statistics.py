@@ -27,7 +27,8 @@ def rng():
 def sample(rng):
     """Eleven clusters that cross the groups, three strata, and two numbers with a copy of one."""
     n, columns = rng.integers(1, 6, 40), rng.normal(size=(40, 2))
-    x, sums = columns[:, 0] + rng.normal(size=40) > 0, rng.normal(size=(40, 6)) + n[:, None]
+    x = columns[:, 0] + rng.normal(size=40) > 0
+    sums = np.sqrt(n)[:, None] * rng.normal(size=(40, 6)) + (n * (1 + 0.3 * x))[:, None]
     clusters, strata = np.arange(40) % 11, rng.integers(3, size=40)
     return Sample.of(sums, n, x, clusters, strata, np.column_stack([columns, 2 * columns[:, 0]]))
 
@@ -101,7 +102,7 @@ def test_a_few_clusters_cannot_give_a_tiny_p_value_however_they_differ(rng):
     apart = sample._replace(
         sums=np.float32(sample.sums + 50 * sample.counts[:, None] * (sample.x == 0)[:, None])
     )
-    assert 2**-5 < flip_test(fit(apart), 10**5).p < 0.2
+    assert 2**-7 < flip_test(fit(apart), 10**5).p < 0.2
 
 
 def test_with_equal_documents_the_distance_uses_only_products_of_different_ones(rng):

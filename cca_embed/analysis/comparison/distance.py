@@ -66,15 +66,14 @@ class Estimates(NamedTuple):
 def moments(fit: Fit, drift: np.ndarray | None = None) -> Moments:
     """The moments of the usages at x = 0 and x = 1, in the metric I - vv' of a ``drift`` v."""
     drift = np.zeros_like(fit.mean) if drift is None else drift
-    # Residuals are smaller than errors, by a factor that each pool's leverage gives.
-    total, weight = fit.information.sum(), fit.weights.sum()
-    shares = fit.information / total
-    left = np.maximum(shares - fit.overlaps.diagonal() / total - shares**2, 1e-3 * shares + 1e-12)
-    kept = np.maximum(1 - fit.weights / weight - fit.offsets**2 / fit.weights / fit.spread, 1e-3)
-    slope_scales, mean_scales = np.sqrt(shares / left) / total, 1 / (np.sqrt(kept) * weight)
+    n, k = fit.scores.shape
+    shares, left, mean_scales, slope_scales = scales = np.empty((4, n))
+    total = _leverage(fit.weights, fit.offsets, fit.information, fit.spread, fit.overlaps, scales)
+    sums = fit.centre, fit.mean, fit.slope, fit.scores, fit.deviations, fit.offsets, fit.information
+    space = np.empty((4, k), np.float32), np.empty((3, n))
     return Moments(
-        *_usage_moments(*fit[:5], fit.offsets, fit.information, mean_scales, slope_scales, drift),
-        *_noise_shape(fit.products, fit.overlaps, shares, left, total),
+        *_usage_moments(*sums, mean_scales, slope_scales, drift, *space),
+        *_noise_shape(fit.products, fit.overlaps, shares, left, total, space[1]),
     )
 
 
@@ -133,7 +132,34 @@ def shrink(estimates: Estimates, drift: np.ndarray, usual_correction: np.ndarray
     return ((pulled.clip(low, high) + 1 - plain * usual_correction) / 2).clip(low, high)
 
 
-@kernel(fastmath=True)
+@kernel(allocates=False)
+def _leverage(
+    weights: np.ndarray,
+    offsets: np.ndarray,
+    information: np.ndarray,
+    spread: float,
+    overlaps: np.ndarray,
+    out: np.ndarray,
+) -> float:
+    """Residuals are smaller than errors, by a factor that each pool's leverage gives.
+
+    The rows of ``out`` get the pool's share of the information, the part of that which its residual
+    keeps, and the factors from its sums to its influences on the mean and the slope. The total
+    information is returned.
+    """
+    weight = total = 0.0
+    for c in range(len(weights)):
+        weight, total = weight + weights[c], total + information[c]
+    for c in range(len(weights)):
+        share = information[c] / total
+        left = max(share - overlaps[c, c] / total - share * share, 1e-3 * share + 1e-12)
+        kept = max(1 - weights[c] / weight - offsets[c] * offsets[c] / weights[c] / spread, 1e-3)
+        out[0, c], out[1, c] = share, left
+        out[2, c], out[3, c] = 1 / (np.sqrt(kept) * weight), np.sqrt(share / left) / total
+    return total
+
+
+@kernel(fastmath=True, allocates=False)
 def _usage_moments(
     centre: float,
     mean: np.ndarray,
@@ -145,49 +171,51 @@ def _usage_moments(
     mean_scales: np.ndarray,
     slope_scales: np.ndarray,
     drift: np.ndarray,
+    vectors: np.ndarray,
+    pulls: np.ndarray,
 ) -> tuple[float, float, float, float, float, float, float]:
-    """The first seven moments. A pool's influences on the usages a and b are u and v."""
-    k, to_a, to_b = len(mean), np.float32(-centre), np.float32(1 - centre)
-    a, b, u, v = (
-        np.empty(k, np.float32),
-        np.empty(k, np.float32),
-        np.empty(k, np.float32),
-        np.empty(k, np.float32),
-    )
-    for j in range(k):
+    """The first seven moments. The last two arrays are working space.
+
+    A pool's influences on the usages a and b are u and v. Its ``pulls`` are those on a·b, and on
+    half of a·a and of b·b.
+    """
+    a, b, u, v = vectors[0], vectors[1], vectors[2], vectors[3]
+    to_a, to_b = np.float32(-centre), np.float32(1 - centre)
+    for j in range(len(mean)):
         a[j], b[j] = mean[j] + to_a * slope[j], mean[j] + to_b * slope[j]
     noise_a = noise_b = noise_ab = 0.0
-    pulls = np.empty((len(scores), 3))  # on a·b, and on half of a·a and of b·b
     a_drift, b_drift = _dot(a, drift), _dot(b, drift)
     for c in range(len(scores)):
-        for j in range(k):
-            on_mean = np.float32(mean_scales[c]) * (
-                deviations[c, j] - np.float32(offsets[c]) * slope[j]
-            )
-            on_slope = np.float32(slope_scales[c]) * (
-                scores[c, j] - np.float32(information[c]) * slope[j]
-            )
+        offset, mean_scale = np.float32(offsets[c]), np.float32(mean_scales[c])
+        share, slope_scale = np.float32(information[c]), np.float32(slope_scales[c])
+        for j in range(len(mean)):
+            on_mean = mean_scale * (deviations[c, j] - offset * slope[j])
+            on_slope = slope_scale * (scores[c, j] - share * slope[j])
             u[j], v[j] = on_mean + to_a * on_slope, on_mean + to_b * on_slope
         u_drift, v_drift = _dot(u, drift), _dot(v, drift)
-        noise_a += _dot(u, u) - u_drift**2
-        noise_b += _dot(v, v) - v_drift**2
+        noise_a += _dot(u, u) - u_drift * u_drift
+        noise_b += _dot(v, v) - v_drift * v_drift
         noise_ab += _dot(u, v) - u_drift * v_drift
-        pulls[c, 0] = _dot(u, b) + _dot(v, a) - u_drift * b_drift - v_drift * a_drift
-        pulls[c, 1], pulls[c, 2] = _dot(u, a) - u_drift * a_drift, _dot(v, b) - v_drift * b_drift
-    length_a = max(_dot(a, a) - a_drift**2 - noise_a + RIDGE, _LEAST_LENGTH * noise_a)
-    length_b = max(_dot(b, b) - b_drift**2 - noise_b + RIDGE, _LEAST_LENGTH * noise_b)
+        pulls[0, c] = _dot(u, b) + _dot(v, a) - u_drift * b_drift - v_drift * a_drift
+        pulls[1, c], pulls[2, c] = _dot(u, a) - u_drift * a_drift, _dot(v, b) - v_drift * b_drift
+    length_a = max(_dot(a, a) - a_drift * a_drift - noise_a + RIDGE, _LEAST_LENGTH * noise_a)
+    length_b = max(_dot(b, b) - b_drift * b_drift - noise_b + RIDGE, _LEAST_LENGTH * noise_b)
     product, scale = _dot(a, b) - a_drift * b_drift - noise_ab + RIDGE, np.sqrt(length_a * length_b)
     cosine, jackknife = min(max(product / scale, -1.0), 1.0), 0.0
     for c in range(len(scores)):
-        jackknife += (
-            pulls[c, 0] / scale - cosine * (pulls[c, 1] / length_a + pulls[c, 2] / length_b)
-        ) ** 2
+        influence = pulls[0, c] / scale - cosine * (pulls[1, c] / length_a + pulls[2, c] / length_b)
+        jackknife += influence * influence
     return length_a, length_b, product, noise_a, noise_b, noise_ab, jackknife
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, allocates=False)
 def _noise_shape(
-    products: np.ndarray, overlaps: np.ndarray, shares: np.ndarray, left: np.ndarray, total: float
+    products: np.ndarray,
+    overlaps: np.ndarray,
+    shares: np.ndarray,
+    left: np.ndarray,
+    total: float,
+    space: np.ndarray,
 ) -> tuple[float, float]:
     """The moments ``shape`` and ``freedom``.
 
@@ -195,8 +223,9 @@ def _noise_shape(
     itself gives them is taken off.
     """
     n, whole = len(shares), 0.0
-    rows, norms, scales = np.zeros(n), np.empty(n), np.empty(n)
+    rows, norms, scales = space[0], space[1], space[2]
     for c in range(n):
+        rows[c] = 0
         for d in range(n):
             rows[c] += products[c, d]
         whole += rows[c]

@@ -13,7 +13,7 @@ REFERENCE_WORDS = 400  # for each group, spread over the frequencies
 PEERS = 100  # those of them that are nearest to a word in frequency
 FEWEST_PEERS = 20
 CEILING = 0.005  # on the squared length of the drift that counts; chosen on planted changes
-_SAMPLED_TOKENS = 20_000
+_SAMPLED_TOKENS = 10_000
 
 
 class Standing(NamedTuple):
@@ -46,10 +46,14 @@ def drift_direction(difference: np.ndarray) -> np.ndarray:
 
 
 def reference_words(frequent: np.ndarray) -> np.ndarray:
-    """A mask like ``frequent``, of words by groups, that keeps a sample of each column."""
+    """A mask like ``frequent``, of words by groups, that keeps a sample of each column.
+
+    A column with too few words to show a drift keeps none.
+    """
     sample = np.zeros_like(frequent)
     for group, column in enumerate(frequent.T):
-        sample[evenly(np.flatnonzero(column), REFERENCE_WORDS), group] = True
+        if column.sum() >= FEWEST_PEERS:
+            sample[evenly(np.flatnonzero(column), REFERENCE_WORDS), group] = True
     return sample
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cca_embed.analysis.comparison.measuring import gather
+from cca_embed.analysis.dating import Change, date_change
 from cca_embed.analysis.designs.design import Design
 from cca_embed.analysis.sources import Sources
 from cca_embed.analysis.terms import Term
@@ -77,6 +79,14 @@ class Explainer:
     sources: Sources
     counted: np.ndarray
     counts: np.ndarray
+    seed: int
+
+    def change(self, term: Term) -> Change | None:
+        """When a term's use changed most, if the groups are periods."""
+        if not self.design.periods:
+            return None
+        documents, sample = gather(self.design, self.index, term, [*range(len(self.design.labels))])
+        return date_change(self.design, documents, sample.sums, sample.counts, self.seed)
 
     def explain(self, wanted: Sequence[tuple[Term, Sequence[int]]]) -> list[list[Usage]]:
         """For each term, what sets each of some groups apart from the others among them.

@@ -19,7 +19,7 @@ from cca_embed.analysis.word_index import WordIndex, evenly
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.threads import parallel_map
 
-MOST_USES = 5000  # of a word in a group; an even sample stands for more
+MOST_USES = 3000  # of a word in a group; an even sample stands for more
 RESOLVED_Q = 0.01  # more is flipped while the number of flips holds a q-value above this
 MOST_FLIPS = 2**24 - 1
 _NEAR_THE_FLOOR = 8  # a test that so few flips reached is run again with more
@@ -68,9 +68,7 @@ def measure_words(
     flips allow, the tests that are near it get sixteen times as many.
     """
     (cells,) = np.nonzero(plan.tested | plan.reference)
-    groups = np.unique([plan.group[cells], plan.baseline[cells]]).tolist() * (index.given is None)
-    means = parallel_map(lambda group: mean_occurrence(design, index, group), groups)
-    measurer = _Measurer(design, index, plan, dict(zip(groups, means, strict=True)), seed)
+    measurer = _Measurer(design, index, plan, _drifts(design, index, plan), seed)
     found: list[Measurement | None] = [None] * len(plan.term)
     stage = "Comparing"
     while len(cells):
@@ -84,6 +82,15 @@ def measure_words(
         flips = 2 ** flips.bit_length() - 1
         cells, flips, stage = _unresolved(found, flips), 16 * flips + 15, "Flipping more"
     return found
+
+
+def _drifts(design: Design, index: WordIndex, plan: Plan) -> dict[tuple[int, int], np.ndarray]:
+    """The direction of the drift for each two groups that have enough words to show one."""
+    pairs = np.unique(np.sort([plan.group, plan.baseline], 0).T[plan.reference], axis=0).tolist()
+    groups = sorted({group for pair in pairs for group in pair})
+    found = parallel_map(lambda group: mean_occurrence(design, index, group), groups)
+    means = dict(zip(groups, found, strict=True))
+    return {(a, b): drift_direction(means[b] - means[a]) for a, b in pairs}
 
 
 def _unresolved(found: list[Measurement | None], flips: int) -> np.ndarray:
@@ -115,7 +122,7 @@ class _Measurer:
     design: Design
     index: WordIndex
     plan: Plan
-    means: dict[int, np.ndarray]
+    drifts: dict[tuple[int, int], np.ndarray]
     seed: int
 
     def run(self, cells: np.ndarray, flips: int) -> list[tuple[int, Measurement | None]]:
@@ -143,7 +150,7 @@ class _Measurer:
         (rows,) = np.nonzero(in_first | in_second)
         if not (fitted := fit(sample, rows)).identified:
             return None
-        drift = drift_direction(self.means[second] - self.means[first]) if self.means else None
+        drift = self.drifts.get((first, second))
         plain = fit(sample.unadjusted(), rows) if self.design.covariates.names else None
         return Measurement(
             moments(fitted, drift),

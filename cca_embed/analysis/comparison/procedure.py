@@ -143,7 +143,8 @@ def compare(
         free = baseline is None and design.scores is None
         plan, main = choose_words(design, index, counted, terms, free)
         design = replace(design, baseline=main)
-        found = measure_words(design, index, plan, permutations, resolve_seed(model.random_state))
+        seed = resolve_seed(model.random_state)
+        found = measure_words(design, index, plan, permutations, seed)
         table = tabulate(design, plan, found, unknown, named=terms is not None)
         if table.empty:
             raise InputError(
@@ -151,7 +152,7 @@ def compare(
                 f"{FEWEST_CLUSTERS} {design.units} or more, in both {design.labels[main]!r} and "
                 f"another group. {advice(design)}"
             )
-        explainer = Explainer(design, index, sources, counted[0], counted[1].counts)
+        explainer = Explainer(design, index, sources, counted[0], counted[1].counts, seed)
         result = Comparison(
             table, table, design, terms, embeddings, corpus_name(corpus), explainer, top
         )

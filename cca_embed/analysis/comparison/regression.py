@@ -126,75 +126,87 @@ def fit(sample: Sample, rows: np.ndarray | None = None, correlation: float = COR
     sums, counts, x, clusters, strata, columns, fewest = sample
     if rows is None:
         rows = np.arange(len(counts))
-    w, pools, n_clusters = _weigh_and_pool(rows, counts, x, clusters, correlation)
-    x, strata = x[rows], strata[rows]
-    table = np.empty((1 + np.count_nonzero(fewest <= n_clusters), len(rows)))
-    table[:-1], table[-1] = columns[rows].T[fewest <= n_clusters], x
-    _orthogonalise(table, w, strata)
-    mean, scores, deviations, projections = _pool_sums(sums, counts, rows, w, pools, strata, table)
-    centre = float(w @ x / w.sum())
-    information = np.bincount(pools, w * table[-1] ** 2)
-    return Fit(
-        centre=centre,
-        mean=mean,
-        slope=scores.sum(0) / np.float32(max(information.sum(), 1e-30)),
-        scores=scores,
-        deviations=deviations,
-        weights=np.bincount(pools, w),
-        offsets=np.bincount(pools, w * (x - centre)),
-        information=information,
-        spread=float(w @ (x - centre) ** 2),
-        products=scores @ scores.T,
-        overlaps=projections @ projections.T,
+    counts, x, clusters, strata = counts[rows], x[rows], clusters[rows], strata[rows]
+    uses = np.bincount(clusters, counts)
+    w, pools = counts / (1 - correlation + correlation * uses[clusters]), np.empty_like(clusters)
+    space = np.zeros((2, len(uses)), np.int64), np.zeros((4, MOST_POOLS + 1), np.int64)
+    n_pools = _deal(x, clusters, pools, *space)
+
+    estimable = fewest <= np.count_nonzero(uses)
+    table = np.vstack([columns[rows].T[estimable], x]) if len(fewest) else x[None].copy()
+    totals = np.bincount(strata, w)
+    _orthogonalise(table, w, strata, totals, np.empty_like(totals))
+
+    n_axes = len(table) - 1 + len(totals)
+    vectors = np.zeros((2 * n_pools + 2 + n_axes, sums.shape[1]), np.float32)
+    scores, deviations = vectors[:n_pools], vectors[n_pools : 2 * n_pools]
+    mean, slope, coordinates = vectors[2 * n_pools], vectors[2 * n_pools + 1], vectors[-n_axes:]
+    by_pool, projections = np.zeros((3, n_pools)), np.zeros((n_pools, n_axes))
+    centre, spread = _add_up_x(x, table[-1], w, pools, *by_pool)
+    _add_up_y(
+        sums,
+        rows,
+        counts,
+        w,
+        pools,
+        strata,
+        totals,
+        table,
+        scores,
+        deviations,
+        coordinates,
+        projections,
     )
+    _take_out_fit(scores, deviations, coordinates, projections, by_pool[0], by_pool[2], mean, slope)
+    products, overlaps = scores @ scores.T, projections @ projections.T
+    return Fit(centre, mean, slope, scores, deviations, *by_pool, spread, products, overlaps)
 
 
-@kernel
-def _weigh_and_pool(
-    rows: np.ndarray, counts: np.ndarray, x: np.ndarray, clusters: np.ndarray, correlation: float
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Each row's weight and pool, and the number of clusters."""
-    size = 0
-    for row in rows:
-        size = max(size, clusters[row] + 1)
-    uses, sides, pool_of = np.zeros(size), np.zeros(size, np.int64), np.full(size, -1)
-    first = x[rows[0]] > 0.5
-    for row in rows:
-        uses[clusters[row]] += counts[row]
-        sides[clusters[row]] |= 1 if (x[row] > 0.5) == first else 2
-    dealt, numbers = np.zeros(4, np.int64), np.full((4, MOST_POOLS), -1)
-    w, pools, n_pools, n_clusters = np.empty(len(rows)), np.empty(len(rows), np.int64), 0, 0
-    for i, row in enumerate(rows):
-        cluster = clusters[row]
-        if pool_of[cluster] < 0:
-            side, turn = sides[cluster], dealt[sides[cluster]] % MOST_POOLS
-            if numbers[side, turn] < 0:
-                numbers[side, turn] = n_pools
+@kernel(allocates=False)
+def _deal(
+    x: np.ndarray,
+    clusters: np.ndarray,
+    pools: np.ndarray,
+    by_cluster: np.ndarray,
+    by_side: np.ndarray,
+) -> int:
+    """Fill in each row's pool, and return their number. The last two arrays start as zeros.
+
+    A cluster's side is 1 or 2, or 3 if it spans both. Each side deals its clusters round its own
+    pools, whose numbers are kept from 1.
+    """
+    sides, pool_of, n_pools = by_cluster[0], by_cluster[1], 0
+    for i, cluster in enumerate(clusters):
+        sides[cluster] |= 1 if (x[i] > 0.5) == (x[0] > 0.5) else 2
+    for i, cluster in enumerate(clusters):
+        if not pool_of[cluster]:
+            numbers = by_side[sides[cluster]]  # and in the last entry, the clusters dealt so far
+            turn = numbers[MOST_POOLS] % MOST_POOLS
+            if not numbers[turn]:
                 n_pools += 1
-            pool_of[cluster] = numbers[side, turn]
-            dealt[side] += 1
-            n_clusters += 1
-        w[i], pools[i] = counts[row] / (1 + correlation * (uses[cluster] - 1)), pool_of[cluster]
-    return w, pools, n_clusters
+                numbers[turn] = n_pools
+            pool_of[cluster] = numbers[turn]
+            numbers[MOST_POOLS] += 1
+        pools[i] = pool_of[cluster] - 1
+    return n_pools
 
 
-@kernel(fastmath=True)
-def _orthogonalise(table: np.ndarray, w: np.ndarray, strata: np.ndarray) -> None:
+@kernel(fastmath=True, allocates=False)
+def _orthogonalise(
+    table: np.ndarray, w: np.ndarray, strata: np.ndarray, totals: np.ndarray, means: np.ndarray
+) -> None:
     """Weighted Gram-Schmidt within strata. The covariates become orthonormal, and the last row x̃.
 
-    A covariate that the earlier ones determine becomes zero.
+    A covariate that the earlier ones determine becomes zero. ``means`` is working space.
     """
-    n, n_strata = len(w), 0
-    for i in range(n):
-        n_strata = max(n_strata, strata[i] + 1)
-    totals = np.zeros(n_strata)
-    for i in range(n):
-        totals[strata[i]] += w[i]
+    n = len(w)
     for j in range(len(table)):
-        column, means, before = table[j], np.zeros(n_strata), 0.0
+        column, before = table[j], 0.0
+        for stratum in range(len(means)):
+            means[stratum] = 0
         for i in range(n):
             means[strata[i]] += w[i] * column[i] / totals[strata[i]]
-            before += w[i] * column[i] ** 2
+            before += w[i] * column[i] * column[i]
         for i in range(n):
             column[i] -= means[strata[i]]
         for earlier in range(j):
@@ -206,39 +218,54 @@ def _orthogonalise(table: np.ndarray, w: np.ndarray, strata: np.ndarray) -> None
         if j < len(table) - 1:
             square = 0.0
             for i in range(n):
-                square += w[i] * column[i] ** 2
+                square += w[i] * column[i] * column[i]
             scale = 1 / np.sqrt(square) if square > _NOTHING_LEFT * before else 0.0
             for i in range(n):
                 column[i] *= scale
 
 
-@kernel(fastmath=True)
-def _pool_sums(
+@kernel(allocates=False)
+def _add_up_x(
+    x: np.ndarray,
+    residual: np.ndarray,
+    w: np.ndarray,
+    pools: np.ndarray,
+    weights: np.ndarray,
+    offsets: np.ndarray,
+    information: np.ndarray,
+) -> tuple[float, float]:
+    """Fill in the last three, and return the centre and the spread."""
+    total = moment = spread = 0.0
+    for i in range(len(x)):
+        total, moment = total + w[i], moment + w[i] * x[i]
+    for i, pool in enumerate(pools):
+        offset = x[i] - moment / total
+        weights[pool] += w[i]
+        offsets[pool] += w[i] * offset
+        information[pool] += w[i] * residual[i] * residual[i]
+        spread += w[i] * offset * offset
+    return moment / total, spread
+
+
+@kernel(fastmath=True, allocates=False)
+def _add_up_y(
     sums: np.ndarray,
-    counts: np.ndarray,
     rows: np.ndarray,
+    counts: np.ndarray,
     w: np.ndarray,
     pools: np.ndarray,
     strata: np.ndarray,
+    totals: np.ndarray,
     table: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The mean, and each pool's score, deviation and projection of x̃ on the covariates' basis.
-
-    The residuals ỹ are never formed: a score is Σ w x̃ y, less its projection times y's coordinates.
-    """
-    p, k, n_pools, n_strata, total = len(table) - 1, sums.shape[1], 0, 0, 0.0
-    for i in range(len(rows)):
-        n_pools, n_strata = max(n_pools, pools[i] + 1), max(n_strata, strata[i] + 1)
-        total += w[i]
-    totals, shares = np.zeros(n_strata), np.zeros(n_pools)
-    for i in range(len(rows)):
-        totals[strata[i]] += w[i]
-        shares[pools[i]] += w[i]
-    scores, deviations = np.zeros((n_pools, k), np.float32), np.zeros((n_pools, k), np.float32)
-    coordinates = np.zeros((p + n_strata, k), np.float32)
-    projections, mean = np.zeros((n_pools, p + n_strata)), np.zeros(k, np.float32)
-    for i, row in enumerate(rows):
-        y, weight, pool, residual = sums[row], w[i] / counts[row], pools[i], table[p, i]
+    scores: np.ndarray,
+    deviations: np.ndarray,
+    coordinates: np.ndarray,
+    projections: np.ndarray,
+) -> None:
+    """Each pool's sums of w x̃ y and w y, and the coordinates of y and of its x̃ on the covariates."""
+    p = len(table) - 1
+    for i, pool in enumerate(pools):
+        y, weight, residual = sums[rows[i]], w[i] / counts[i], table[p, i]
         _add(scores[pool], weight * residual, y)
         _add(deviations[pool], weight, y)
         for j in range(p + 1):
@@ -246,17 +273,34 @@ def _pool_sums(
             basis = table[j, i] if j < p else 1 / np.sqrt(totals[strata[i]])
             _add(coordinates[axis], weight * basis, y)
             projections[pool, axis] += w[i] * basis * residual
-    for pool in range(n_pools):
-        _add(mean, 1 / total, deviations[pool])
-    for pool in range(n_pools):
-        _add(deviations[pool], -shares[pool], mean)
-        for axis in range(p + n_strata):
+
+
+@kernel(fastmath=True, allocates=False)
+def _take_out_fit(
+    scores: np.ndarray,
+    deviations: np.ndarray,
+    coordinates: np.ndarray,
+    projections: np.ndarray,
+    weights: np.ndarray,
+    information: np.ndarray,
+    mean: np.ndarray,
+    slope: np.ndarray,
+) -> None:
+    """Turn the sums of y into those of its residuals, which are never formed one by one."""
+    weight, total = 0.0, 1e-30
+    for pool in range(len(scores)):
+        weight, total = weight + weights[pool], total + information[pool]
+    for pool in range(len(scores)):
+        _add(mean, 1 / weight, deviations[pool])
+    for pool in range(len(scores)):
+        _add(deviations[pool], -weights[pool], mean)
+        for axis in range(len(coordinates)):
             if projections[pool, axis]:
                 _add(scores[pool], -projections[pool, axis], coordinates[axis])
-    return mean, scores, deviations, projections
+        _add(slope, 1 / total, scores[pool])
 
 
-@kernel(fastmath=True, allocates=False, inline="always")
+@kernel(fastmath=True, allocates=False)
 def _add(total: np.ndarray, scale: float, vector: np.ndarray) -> None:
     factor = np.float32(scale)
     for j in range(len(total)):

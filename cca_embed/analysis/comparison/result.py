@@ -24,7 +24,7 @@ from cca_embed.embeddings import Embeddings
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
 from cca_embed.runtime.printable import printable
-from cca_embed.runtime.threads import use_threads
+from cca_embed.runtime.threads import parallel_map, use_threads
 from cca_embed.text import Tokens
 from cca_embed.text.groups import Label
 
@@ -200,7 +200,10 @@ class Comparison(Result):
         return [self._explained[key] for key in keys]
 
     def explained(self, n: int | None = None) -> "Comparison":
-        """The same result, in whose ``frame`` the first ``n`` rows have their explanations."""
+        """The same result, in whose ``frame`` the first ``n`` rows have their explanations.
+
+        If the groups are periods, those rows' words also get the date of their ``change``.
+        """
         frame = self.table.iloc[: self._top].copy()
         first = frame.dropna(subset="p").head(
             min(self._n_shown, _MOST_EXPLAINED) if n is None else n
@@ -214,6 +217,13 @@ class Comparison(Result):
             for explanation in self.explanations(first)
         ]
         explanations = pd.DataFrame(cells, first.index, list(EXPLANATIONS), dtype=object)
+        words = first["word"].unique().tolist()
+        changes = dict(
+            zip(words, parallel_map(self._explainer.change, self._terms(words)), strict=True)
+        )
+        frame["change"] = [
+            (change := changes.get(word)) and change._asdict() for word in frame["word"]
+        ]
         return replace(self, frame=frame.join(explanations))
 
     def summary(self) -> str:

@@ -42,7 +42,7 @@ def flip_test(fit: Fit, flips: int = 999, seed: int = 0) -> Outcome:
     observed = float(fit.products.sum(dtype=float))
     form = fit.products + observed / total * fit.overlaps
     level = observed - _TIE * form.trace() - 1e-10 * total**2  # copies leave only rounding
-    p = _count_reaching(form, _codes(bits, seed), bits, level) / 2**bits
+    p = _count_reaching(form, _codes(bits, seed), np.zeros(2**bits), level) / 2**bits
     floor = 2.0 ** -float(BITS_A_POOL * total**2 / (fit.information @ fit.information))
     return Outcome(max(p, floor), 2**bits - 1, bits == n - 1 or floor >= p)
 
@@ -55,19 +55,20 @@ def _codes(bits: int, seed: int) -> np.ndarray:
     return np.resize([*first, *drawn[~np.isin(drawn, first)]], 3 * MOST_POOLS)
 
 
-@kernel(fastmath=True)
-def _count_reaching(form: np.ndarray, codes: np.ndarray, bits: int, level: float) -> int:
-    values = np.zeros(1 << bits)
+@kernel(fastmath=True, allocates=False)
+def _count_reaching(form: np.ndarray, codes: np.ndarray, values: np.ndarray, level: float) -> int:
+    """``values`` starts as a zero for each flip, and ends as the form's value for it."""
     for c in range(len(form)):
         values[0] += form[c, c]
         for d in range(c):
             values[codes[c] ^ codes[d]] += 2 * form[c, d]
-    for bit in range(bits):
-        half = 1 << bit
+    half = 1
+    while half < len(values):
         for start in range(0, len(values), 2 * half):
             for i in range(start, start + half):
                 a, b = values[np.uint64(i)], values[np.uint64(i + half)]
                 values[np.uint64(i)], values[np.uint64(i + half)] = a + b, a - b
+        half *= 2
     reached = 0
     for value in values:
         reached += value >= level

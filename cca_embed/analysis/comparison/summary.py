@@ -8,6 +8,7 @@ import pandas as pd
 from cca_embed.analysis.comparison.choosing import FEWEST_NAMED
 from cca_embed.analysis.comparison.explanation import Explanation
 from cca_embed.analysis.comparison.table import FALSE_DISCOVERY_RATE
+from cca_embed.analysis.dating import Change
 from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
 from cca_embed.analysis.designs.design import Design
 from cca_embed.analysis.sources import marked
@@ -65,6 +66,8 @@ def story_text(row: "pd.Series", explanation: Explanation, design: Design) -> It
     elif not pd.isna(row.percentile):
         title += f", further than {row.percentile:.0f}% of words as frequent"
     yield title
+    if row.change:
+        yield f"  {Change(**row.change).describe()}"
     for label, usage in zip(sides, (explanation.baseline, explanation.group), strict=True):
         yield f"  {label}"
         for name, items in (

@@ -28,7 +28,7 @@ READINGS = {
     "stands out": "It differs, and by more than most words as frequent do.",
     "like other words": "It differs, but so do other words as frequent, by about as much.",
     "differs": "It differs. There are too few other words to set it beside.",
-    "slight": "It differs beyond chance, but its contexts point almost the same way.",
+    "slight": "It differs beyond chance, but hardly at all apart from what all words share.",
     "no clear difference": "Chance could give as much. The interval shows what is still possible.",
 }
 """What each entry of the column ``reading`` means."""
