@@ -41,7 +41,7 @@ def run_once(checkout: Path, corpus: Path, preprocess: str, folder: str) -> dict
         figures[f"reading_{threads}"] = float(printed)
     output = Path(folder, "vectors.npz")
     output.unlink(missing_ok=True)
-    options = "--preprocess", preprocess, "--threads", 2, "--quiet", "-o", output
+    options = "--preprocess", preprocess, "--threads", 2, "-o", output
     cost = measure(cca_embed("train", corpus, *options), env)
     return figures | {"training": cost.seconds, "peak_gb": cost.peak_gb}
 
