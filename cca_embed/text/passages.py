@@ -66,7 +66,8 @@ def read_again(
         return
     try:
         text = reopen()
-        for chunk in text.chunks if text.verbatim else prepare(text.chunks):
+        chunks = _emptied(text.chunks, wanted)
+        for chunk in chunks if text.verbatim else prepare(chunks):
             for step, part in enumerate(chunk.split(DOCUMENT_END)):
                 number += step > 0
                 if number > last:
@@ -75,6 +76,15 @@ def read_again(
                     yield number, part.replace(PIECE_END, b" ").decode("utf-8", "surrogatepass")
     except InputError as error:
         warnings.warn(f"The original text is not available. {error}", InputWarning, stacklevel=3)
+
+
+def _emptied(chunks: Iterable[bytes], wanted: Collection[int]) -> Iterator[bytes]:
+    """The same documents with the text of only the wanted ones, as the rest need no preparing."""
+    first = 0
+    for chunk in chunks:
+        parts = chunk.split(DOCUMENT_END)
+        yield DOCUMENT_END.join(p if n in wanted else b"" for n, p in enumerate(parts, first))
+        first += len(parts) - 1
 
 
 def find_passages(
