@@ -49,7 +49,7 @@ def install(html: Path) -> None:
     titles = {entry["address"]: entry["title"] for entry in entries}
     for page, message in messages():
         address = f"book/manual/{page}.html"
-        entries.append({"address": address, "title": titles[address], "message": message})
+        entries.append({"address": address, "title": titles.get(address, page), "message": message})
     (html / "searchindex.js").write_text(f"const entries = {json.dumps(entries)};", "utf-8")
     shutil.copy(Path(__file__).with_name("search.js"), html / "_static" / "searchtools.js")
 
