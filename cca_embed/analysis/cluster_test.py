@@ -134,7 +134,21 @@ class Regression:
         noise = np.sqrt((between[:, :k] ** 2).sum() / freedom)
         between[:, k:] *= noise
         within[:, :, k:] *= noise
-        return loads, between, within
+        spread = _spread(between[:, :k], np.bincount(pools, self.roots**2))
+        return loads * spread, between / spread, within
+
+
+def _spread(means: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each pool's typical scale, from a line that relates its squared products to its weight.
+
+    If uses are more alike than ``LIKENESS`` assumes, heavy pools have larger products with the
+    others than light ones have, and must be scaled before they swap.
+    """
+    products = (means @ means.T) ** 2
+    squares = products.sum(1) - np.diag(products)
+    squares, centred = squares / max(squares.mean(), 1e-30), weights - weights.mean()
+    slope = np.clip(centred @ squares / (centred @ centred + 1e-9), 0, 1 / weights.mean())
+    return np.sqrt(1 + slope * centred).astype(np.float32)[:, None]
 
 
 def covariate_columns(design: Design, documents: np.ndarray) -> np.ndarray | None:

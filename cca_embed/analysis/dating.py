@@ -6,6 +6,8 @@ import numpy as np
 
 from cca_embed.analysis.cluster_test import MOST_STRATA, Regression, covariate_columns
 from cca_embed.analysis.designs.design import Design
+from cca_embed.analysis.terms import Term
+from cca_embed.analysis.word_index import WordIndex
 from cca_embed.embeddings.cosine import unit
 from cca_embed.reading.column import Column
 from cca_embed.runtime.printable import printable
@@ -54,6 +56,15 @@ def timeline(design: Design) -> Column | None:
     if design.field is None or not design.ordered:
         return None
     return design.date if design.periods and design.date else design.tokens.column(design.field)
+
+
+def date_term(design: Design, index: WordIndex, term: Term, seed: int) -> Change | None:
+    """Date the change in a term's occurrence vectors. See :func:`date_change`."""
+    if timeline(design) is None:
+        return None
+    places = index.places(term)
+    documents, bins = np.unique(design.documents_at(places), return_inverse=True)
+    return date_change(design, documents, *index.sums(term, places, bins, len(documents)), seed)
 
 
 def date_change(

@@ -68,7 +68,7 @@ def test_planted_senses_are_found_counted_and_dated(corpus, result):
 
 def test_a_word_with_one_use_is_not_split_unless_asked(corpus, embeddings, result):
     tune = result.records()[1]
-    assert (len(tune["senses"]), tune["p"], tune["change"]) == (1, None, None)
+    assert (len(tune["senses"]), tune["p"]) == (1, None)
     assert len(senses(corpus, "tune", senses=3, embeddings=embeddings).words["tune"].kinds) == 3
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cca_embed.analysis.dating import Change, date_change
+from cca_embed.analysis.dating import Change, date_term
 from cca_embed.analysis.designs.design import Design
 from cca_embed.analysis.terms import Term
 from cca_embed.analysis.word_index import WordIndex
@@ -65,7 +65,7 @@ class WordSenses:
     p : float or None
         Tests whether the groups have the same shares.
     change : Change or None
-        When the shares changed most, if the groups have an order and there are several kinds.
+        When its contexts changed most, as ``compare`` dates it, if the groups have an order.
     """
 
     term: Term
@@ -145,7 +145,7 @@ def induce_senses(
         [*map(Kind, *figures, firm, contexts, examples)],
         *share_intervals(counts, groups, clusters, len(design.labels)),
         p=shares_p_value(design, used, counts, np.random.default_rng(seed)) if k > 1 else None,
-        change=date_change(design, used, counts, counts.sum(1), seed) if k > 1 else None,
+        change=date_term(design, index, term, seed),
     )
 
 

@@ -140,6 +140,8 @@ class Senses(Result):
                 ]
             elif self.design.field:
                 lines += ["", *self._share_lines(found), "", *self._verdicts(found)]
+            if found.change:
+                lines.append(f"  {found.change.describe()}")
         for word, reason in self.reasons.items():
             lines += ["", f"{shortened(word)}: no result. {reason}"]
         return "\n".join(map(printable, lines))
@@ -173,8 +175,6 @@ class Senses(Result):
             answer = "They differ" if found.p <= 0.05 else "They do not clearly differ"
             adjusted = f" at equal {held}" if held else ""
             yield f"  {answer} between the groups{adjusted} (p = {found.p:.3f})."
-        if found.change:
-            yield f"  {found.change.describe()}"
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a panel for each kind of use, with its share in each group. Returns the first.
