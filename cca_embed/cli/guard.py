@@ -51,7 +51,7 @@ def guard_result(
     if output is not None:
         check_writable(output)
         same_kind = has_header if output.suffix.lower() == ".csv" else has_mark
-        protect([output], inputs, force, f"a result of {command}", same_kind)
+        _protect([output], inputs, force, f"a result of {command}", same_kind)
 
 
 def guard_vectors(output: Path, inputs: Inputs, force: bool, format: str | None = None) -> str:
@@ -61,7 +61,7 @@ def guard_vectors(output: Path, inputs: Inputs, force: bool, format: str | None 
     chosen = formats.check_output(output, format)
     files = formats.files_of(output, chosen)
     kind = "a model" if chosen == "npz" else f"an earlier export of vectors ({chosen})"
-    protect(files, inputs, force, kind, lambda _: formats.opens_as(output, chosen))
+    _protect(files, inputs, force, kind, lambda _: formats.opens_as(output, chosen))
     return chosen
 
 
@@ -70,21 +70,17 @@ def guard_counts(output: Path, inputs: Inputs, force: bool) -> None:
     from cca_embed.embeddings.formats import archive_kind
 
     check_writable(output)
-    protect([output], inputs, force, "a counts file", lambda path: archive_kind(path) == "counts")
+    _protect([output], inputs, force, "a counts file", lambda path: archive_kind(path) == "counts")
 
 
-def protect(
-    outputs: Iterable[StrPath | None],
-    inputs: Inputs,
-    force: bool = True,
-    kind: str = "",
-    same_kind: Callable[[Path], bool] = bool,
+def _protect(
+    outputs: list[Path], inputs: Inputs, force: bool, kind: str, same_kind: Callable[[Path], bool]
 ) -> None:
     """Refuse an output that is an input under any name, or an existing file of another kind.
 
     Vectors or counts from an earlier run may lie in an input folder, since reading skips them.
     """
-    existing = [Path(path) for path in outputs if path and Path(path).is_file()]
+    existing = [path for path in outputs if path.is_file()]
     if not existing:
         return
     from cca_embed.embeddings.formats.detect import find_labels

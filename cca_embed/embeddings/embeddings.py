@@ -315,7 +315,7 @@ class Embeddings:
         check_integer("topn", topn, 0)
         words = [term for term, _ in terms if isinstance(term, str)]
         cosines[self._hidden(words, allowed, min_count, hide_forms)] = -np.inf
-        best = top(cosines, topn) if topn else []
+        best = top(cosines, max(topn, 1))[:topn]
         return [(self.words[row], float(cosines[row])) for row in best]
 
     def _cosines(self, terms: list[tuple[Term, float]], from_spelling: bool) -> np.ndarray:

@@ -57,16 +57,17 @@ def weighted_terms(
     """
     if terms is None:
         return []
+    items: list[Any]
     items = [terms] if isinstance(terms, str) or not isinstance(terms, Iterable) else list(terms)
     if items and all(isinstance(item, Real) for item in items):
         are_rows = len(items) != dim and all(isinstance(item, Integral) for item in items)
         items = items if are_rows else [np.array(items)]
-    pairs: list[Any] = [item if _has_weight(item) else (item, sign) for item in items]
+    pairs = [item if _has_weight(item) else (item, sign) for item in items]
     return [(words[term] if _is_row(term, words) else term, weight) for term, weight in pairs]
 
 
 def _is_row(term: object, words: list[str]) -> bool:
-    return isinstance(term, int | np.integer) and 0 <= term < len(words)
+    return isinstance(term, int | np.integer) and 0 <= int(term) < len(words)
 
 
 def _has_weight(item: object) -> bool:

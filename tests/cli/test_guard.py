@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import typer
 
 from cca_embed import Embeddings, InputError
 from cca_embed.cli import main
+from cca_embed.cli.app import app
 from cca_embed.embeddings.formats import SUFFIXES
 
 SMALL = "--dim 3 --min-count 1 --threads 1"
@@ -161,3 +163,9 @@ def test_align_writes_both_outputs_or_neither(failing, earlier, monkeypatch):
         monkeypatch.setattr(Path, "replace", second_rename_fails)
     assert run("align m.npz m.npz -o a.npz --target-output b.npz") == 1
     assert everything() == before
+
+
+def test_every_command_that_writes_takes_force():
+    for name, command in typer.main.get_command(app).commands.items():
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        assert ("--output" in flags) == ("--force" in flags), name

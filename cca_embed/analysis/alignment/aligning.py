@@ -1,7 +1,6 @@
 """Pair the words, test a map on pairs that it has not seen, and learn it again from all."""
 
 import warnings
-from itertools import compress
 
 import numpy as np
 
@@ -103,8 +102,8 @@ def align(
 def _known_words(model: Embeddings | StrPath) -> Embeddings:
     """The model without its rows of zeros, which stand for words that it lacks."""
     embeddings = model if isinstance(model, Embeddings) else Embeddings.load(model)
-    present = embeddings.vectors.any(axis=1)
-    return embeddings if present.all() else embeddings.subset(compress(embeddings.words, present))
+    present = [embeddings.words[row] for row in np.flatnonzero(embeddings.vectors.any(axis=1))]
+    return embeddings if len(present) == len(embeddings) else embeddings.subset(present)
 
 
 def _fit_and_move(

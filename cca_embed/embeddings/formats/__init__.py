@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from cca_embed.embeddings.contents import Contents
 from cca_embed.embeddings.lookup import quoted
 from cca_embed.runtime.archive import open_archive
@@ -123,7 +125,7 @@ def read(path: StrPath, encoding: str | None = None) -> tuple[str, Contents]:
             return layout.format, model.read(path)
         readers = {"word2vec-binary": binary.read, "projector": projector.read, "table": table.read}
         words, vectors = readers.get(layout.format, text.read)(source, layout)
-    contents, present = Contents(words, vectors), vectors.any(axis=1)
+    contents, present = Contents(words, vectors), np.atleast_1d(vectors.any(axis=1))
     if not present.any():
         raise InputError(f"Every vector in {path} is all zeros. Train or export them again.")
     if not present.all():
