@@ -28,7 +28,10 @@ def tell(text: str) -> None:
 
 def show_json(value: object) -> None:
     """Print a result as JSON, in ASCII so that it is the same in every locale."""
-    print(json.dumps(value, indent=2, allow_nan=False))
+    if isinstance(value, list) and len(value) > 1000:  # indenting is five times slower
+        print("[", ",\n".join(json.dumps(row, allow_nan=False) for row in value), "]", sep="\n")
+    else:
+        print(json.dumps(value, indent=2, allow_nan=False))
 
 
 def show_csv(rows: Iterable[Sequence[object]]) -> None:
