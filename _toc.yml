@@ -40,23 +40,21 @@ parts:
       - file: notebooks/19_stability
       - file: notebooks/20_change
       - file: notebooks/21_alignment
+      - file: notebooks/22_senses
   - caption: Manual
     chapters:
-      - file: book/manual/training
-      - file: book/manual/models
-      - file: book/manual/research-models
-      - file: book/manual/inputs
-      - file: book/manual/documents
+      - file: book/manual/first-study
+      - file: book/manual/corpora
       - file: book/manual/preprocessing
-      - file: book/manual/scraping
+      - file: book/manual/training
       - file: book/manual/vectors
       - file: book/manual/comparing
-      - file: book/manual/stability
+      - file: book/manual/senses
       - file: book/manual/explorer
       - file: book/manual/evaluation
-      - file: book/manual/scaling
-      - file: book/manual/commands
+      - file: book/manual/scraping
       - file: book/manual/rerunning
+      - file: book/manual/commands
   - caption: Reference
     chapters:
       - file: book/claims

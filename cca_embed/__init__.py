@@ -1,6 +1,6 @@
 """Fast, repeatable word embeddings by Canonical Correlation Analysis."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 # Nothing is imported until a name is wanted: the command cannot catch Ctrl-C in this file.

@@ -31,7 +31,7 @@ def _section(name: str, command: Any, shared: list[tuple[str, str]]) -> str:
         (f"`{shown}`", _plain(one.help or "")) for shown, one in zip(usage, arguments, strict=False)
     ]
     rows += [_row(option) for option in _options(command) if _row(option) not in shared]
-    others = [f"`{option.opts[-1]}`" for option in _options(command) if _row(option) in shared]
+    others = [_row(option)[0] for option in _options(command) if _row(option) in shared]
     parts = [
         f"## `{name}`",
         f"```text\ncca-embed {name} {' '.join(usage)}\n```",
@@ -49,7 +49,10 @@ def _options(command: Any) -> list[Any]:
 
 def _row(option: Any) -> tuple[str, str]:
     value = "" if option.is_flag else f" {option.metavar or option.name.upper()}"
-    names = ", ".join(f"`{name}`" for name in option.opts).removesuffix("`") + f"{value}`"
+    names = (
+        ", ".join(f"`{name}`" for name in option.opts + option.secondary_opts).removesuffix("`")
+        + f"{value}`"
+    )
     return names.replace("|", r"\|"), _plain(option.help or "") + " Required." * option.required
 
 

@@ -49,7 +49,7 @@ def _stage(folder: Path) -> Path:
     shutil.rmtree(source, ignore_errors=True)
     shutil.copytree(ROOT / "book", source / "book", ignore=shutil.ignore_patterns("tools"))
     (source / "notebooks").mkdir()
-    for name in ("_config.yml", "_toc.yml"):
+    for name in ("_config.yml", "_toc.yml", "CHANGELOG.md"):
         shutil.copy(ROOT / name, source)
     (archive,) = SdistBuilder(str(ROOT)).build(directory=str(folder))
     Path(archive).replace(source / "book" / "cca-embed.tar.gz")

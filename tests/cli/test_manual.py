@@ -10,7 +10,12 @@ from book.tools import ROOT, commands
 from cca_embed.cli.app import app
 
 FLAGS = {
-    name: {flag for param in command.params for flag in param.opts if flag.startswith("-")}
+    name: {
+        flag
+        for param in command.params
+        for flag in (*param.opts, *param.secondary_opts)
+        if flag.startswith("-")
+    }
     for name, command in typer.main.get_command(app).commands.items()
 }
 PAGES = [

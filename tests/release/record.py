@@ -135,7 +135,7 @@ def flags():
         name: {
             flag: [0 if option.is_flag else option.nargs, option.multiple, option.required]
             for option in command.params
-            for flag in option.opts
+            for flag in (*option.opts, *option.secondary_opts)
             if flag.startswith("-")
         }
         for name, command in typer.main.get_command(app).commands.items()

@@ -1,17 +1,20 @@
 """What a release saved opens whole, and each version of a method keeps its vectors."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from cca_embed import Embeddings, SmoothedCCA
+from cca_embed import Embeddings
 from cca_embed.cli import main
-from cca_embed.counts import Counts, merge
+from cca_embed.counts import Counts
 from cca_embed.evaluation.store import method_of
 from cca_embed.models import METHODS, model_class
 from tests.release import record
 
+CHANGELOG = record.HERE.parents[1] / "CHANGELOG.md"
 # Stochastic gradient steps magnify the rounding that differs between processors.
 TOLERANCES = {"cbow": 0.02, "skipgram": 0.02, "glove": 0.02, "deep-cca": 0.2}
 
@@ -55,23 +58,28 @@ def test_counts_open_whole_and_train(path, then, saved_again, tmp_path):
     assert trained.words == then["words"][: len(trained)]
 
 
-def test_counts_train_as_their_text_does(release, tmp_path):
-    for source in ("counts.npz", "text.txt"):
-        output = tmp_path / f"{source}.bin"
-        assert main(["train", str(release / source), "--dim", "6", "-o", str(output)]) == 0
-    assert (tmp_path / "counts.npz.bin").read_bytes() == (tmp_path / "text.txt.bin").read_bytes()
+def test_counts_merge_with_new_ones_made_as_the_message_says(
+    release, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    more = [*record.text(1), "A newcomer's boat doesn't arrive by the river."]
+    Path("more.txt").write_text("\n".join(more), "utf-8")
+    Path("all.txt").write_text("\n".join(record.text(0) + more), "utf-8")
+    merging = ["merge", str(release / "counts.npz"), "new.npz", "-o", "total.npz"]
+    assert main(["count", "more.txt", "-o", "new.npz"]) == 0
+    assert main(merging) == 1
+    flags = re.search(r"use (--.*)\.$", capsys.readouterr().err, re.MULTILINE)[1].split()
+    assert " ".join(flags) in " ".join(CHANGELOG.read_text("utf-8").split())
 
-
-def test_counts_merge_with_new_ones(release, tmp_path):
-    more = [*record.text(1), "A newcomer arrives by the river."]
-    (tmp_path / "more.txt").write_text("\n".join(more), "utf-8")
-    new, total = str(tmp_path / "new.npz"), str(tmp_path / "total.npz")
-    assert main(["count", str(tmp_path / "more.txt"), "-o", new]) == 0
-    assert main(["merge", str(release / "counts.npz"), new, "-o", total]) == 0
-    expected = SmoothedCCA().count(record.text(0) + more)
-    for found in (Counts.load(total), merge([SmoothedCCA().count(more), release / "counts.npz"])):
-        assert (found.words, found.n_tokens) == (expected.words, expected.n_tokens)
-        assert (found.tocsr() != expected.tocsr()).nnz == 0
+    assert main(["count", "more.txt", *flags, "-o", "new.npz"]) == 0
+    assert main(merging) == 0
+    assert main(["count", "all.txt", *flags, "-o", "all.npz"]) == 0
+    found, expected = Counts.load("total.npz"), Counts.load("all.npz")
+    assert (found.words, found.n_tokens) == (expected.words, expected.n_tokens)
+    assert (found.tocsr() != expected.tocsr()).nnz == 0
+    for name in ("total", "all"):
+        assert main(["train", f"{name}.npz", "--dim", "6", "-o", f"{name}.bin"]) == 0
+    assert Path("total.bin").read_bytes() == Path("all.bin").read_bytes()
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,6 +1,7 @@
 """A program written against the last release keeps working."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -13,6 +14,15 @@ INFO_KEYS = {"kind", "format", "n_words", "dim", "first_words", "preprocess", "s
 INFO_KEYS |= {"n_tokens", "parameters", "format_version", "library_version"}
 SCORE_KEYS = {"model", "benchmark", "score", "low", "high", "covered", "total"}
 ANY_NUMBER = ("VAR_POSITIONAL", "VAR_KEYWORD")
+# Users get these from a function, and never call their constructors.
+RESULTS = ("Association", "Comparison", "Counts", "Explorer", "Stability", "Usage")
+# Each break that was chosen, and the words by which the changelog tells of it.
+CHOSEN = {
+    r"the default of unit is no longer 'line'": "`--unit` defaults to `auto`",
+    r"models\.(counted|factored|stages|spectral|contextual|weighted|word2vec):": "two bases",
+    r"Preprocessor\.(rewrite_pieces|strips_markup)": "`strips_markup`",
+    r"Embeddings\.most_similar: (word|n) has moved": "gensim's order",
+}
 
 
 def breaks(old, new):
@@ -20,6 +30,8 @@ def breaks(old, new):
     now = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
     for place, (name, kind, default) in enumerate(old):
         if name not in now:
+            if kind == "KEYWORD_ONLY" and any(one[1] == "VAR_KEYWORD" for one in new):
+                continue
             yield f"{name} is gone"
         elif kind in POSITIONAL and (now[name][0] != place or now[name][1] not in POSITIONAL):
             yield f"{name} has moved"
@@ -48,11 +60,18 @@ def test_a_break_is_seen(new, n_breaks):
 def test_every_name_is_at_its_path_with_its_members_and_arguments(latest):
     broken = []
     for path, members in json.loads((latest / "names.json").read_text()).items():
-        now = record.surface(*path.split(":"))
+        try:
+            now = record.surface(*path.split(":"))
+        except (ImportError, AttributeError):
+            now = {}
         for member, old in members.items():
+            if not member and now and path.partition(":")[2] in RESULTS:
+                continue
             found = breaks(old, now[member]) if member in now else ["it is gone"]
             broken += [f"{path}.{member}: {problem}" for problem in found]
-    assert broken == []
+    assert [one for one in broken if not any(re.search(rule, one) for rule in CHOSEN)] == []
+    changelog = " ".join((record.HERE.parents[1] / "CHANGELOG.md").read_text("utf-8").split())
+    assert [words for words in CHOSEN.values() if words not in changelog] == []
 
 
 def test_every_flag_takes_what_it_took(latest):

@@ -9,6 +9,7 @@ import pandas as pd
 from cca_embed.analysis.comparison.choosing import FEWEST_NAMED, FEWEST_RANKED
 from cca_embed.analysis.comparison.explanation import Usage
 from cca_embed.analysis.comparison.table import DISTANCE_SCALE, READINGS
+from cca_embed.analysis.dating import Change
 from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
 from cca_embed.analysis.designs.design import Design
 from cca_embed.plotting.explorer.differences import TEST_COLUMNS, Differences, Sense, Side, Word
@@ -89,6 +90,9 @@ def _words(comparison: "Comparison", names: Sequence[str]) -> dict[str, Word]:
     tests = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
     for name, test in zip(rows["word"], tests, strict=True):
         words[name]["tests"].append(test)
+    for name, change in zip(comparison.frame["word"], comparison.frame["change"], strict=True):
+        if change and name in words:
+            words[name]["change"] = Change(**change).describe()
     terms = {term.name: term for term in comparison.terms or ()}
     present = [name for name in names if comparison.terms is None or name in terms]
     for name, uses in zip(present, comparison.uses(present).to_numpy().tolist(), strict=True):
@@ -134,7 +138,8 @@ def _verdict(senses: "WordSenses") -> str:
     if senses.p is None:
         return "Their shares could not be tested."
     differ = "differ between the groups" if senses.p <= 0.05 else "show no clear difference"
-    return f"Their shares {differ} (p = {senses.p:.2g}, for this word alone)."
+    when = f" {senses.change.describe()}" if senses.change and senses.change.date else ""
+    return f"Their shares {differ} (p = {senses.p:.2g}, for this word alone).{when}"
 
 
 def _side(usage: Usage) -> Side | None:

@@ -32,6 +32,8 @@ class Word(TypedDict, total=False):
 
     word: str
     forms: str
+    change: str
+    """A sentence on when its use changed most."""
     uses: list[int]
     """The number in each group."""
     tests: list[list[object]]

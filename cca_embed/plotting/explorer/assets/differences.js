@@ -108,7 +108,7 @@ function showDifferences(entry, view) {
     { name: `“${word}”, with 95% intervals`, colour: COLOURS[0], points: series((test) => ({ value: test.distance, low: test.low, high: test.high, hollow: !isClear(test) })) },
     ...(drift.filter(Boolean).length > 1 ? [{ name: "General drift: a typical word as frequent", colour: GREY, dashed: true, points: drift }] : []),
   ]) : [];
-  fill("differences", designBox(), ...figure, ...testTable(tests, "groups"), ...sideBySide(entry, found, view));
+  fill("differences", designBox(), ...figure, element("p", {}, entry.change ?? ""), ...testTable(tests, "groups"), ...sideBySide(entry, found, view));
   if (entry.senses) showSenses(entry, word);
 }
 
