@@ -28,7 +28,7 @@ from cca_embed.text import tokenize
 from study import Job
 from study.change_simulation import LEVEL, VERSION, true_distance
 
-DRAWS, NAIVE_DRAWS, PLANTED_DRAWS = 40, 8, 8
+DRAWS, NAIVE_DRAWS, PLANTED_DRAWS = 30, 5, 6
 SWAPS = {"peace": "tax", "people": "year", "world": "program", "economic": "free"}
 SWAPS |= {second: first for first, second in SWAPS.items()}
 SWAPPED_SHARE = 0.75
@@ -41,14 +41,15 @@ Rng = np.random.Generator
 
 
 def jobs() -> Iterator[Job]:
-    shared = settings_of(SmoothedCCA()) | {"analysis": VERSION}
+    # The level and the coverage hold for any vectors that were made without the labels.
+    shared = {"analysis": VERSION}
     for name in DESIGNS:
         yield Job(name, shared | {"draws": DRAWS}, partial(_calibration, name))
     for cluster, size in [("name", 14), ("name", 40), ("speech", 30), ("speech", 200)]:
         run = partial(_coverage, cluster, size)
         yield Job(f"{cluster}-{size}", shared | {"clusters": size}, run, "change_coverage")
     for seed in range(3):
-        settings = shared | {"seed": seed, "shares": SHARES}
+        settings = settings_of(SmoothedCCA()) | shared | {"seed": seed, "shares": SHARES}
         yield Job(f"planted-{seed}", settings, partial(_power, seed), "change_power", seed)
 
 

@@ -38,9 +38,10 @@ def reason(design: Design, word: str, uses: Uses, pair: Sequence[int], fewest: i
 def advice(design: Design, index: WordIndex | None = None, terms: Sequence[Term] = ()) -> str:
     """What to try when nothing could be tested."""
     fixes, enough = [], design.n_clusters >= FEWEST_CLUSTERS
-    if not (enough[design.baseline] and enough.sum() > 1) and not design.blocks:
+    few = not (enough[design.baseline] and enough.sum() > 1)
+    if (few or design.together is not None) and not design.blocks:
         fixes.append('`together="none"`, for a result that speaks only for these very texts')
-    elif design.covariates.names:
+    if design.covariates.names and not few:
         fixes.append('`adjust="none"`, which ignores what else sets the groups apart')
     if index is not None and terms and (point := _balanced_split(design, index, terms[0])):
         fixes.append(

@@ -118,7 +118,13 @@ class Fit(NamedTuple):
         )
 
 
-def fit(sample: Sample, rows: np.ndarray | None = None, correlation: float = CORRELATION) -> Fit:
+def fit(
+    sample: Sample,
+    rows: np.ndarray | None = None,
+    *,
+    correlation: float = CORRELATION,
+    most_pools: int = MOST_POOLS,
+) -> Fit:
     """The weighted least squares fit to these rows of a sample, or to all.
 
     A document with n of its cluster's m uses has the weight n / (1 + correlation (m - 1)).
@@ -129,7 +135,7 @@ def fit(sample: Sample, rows: np.ndarray | None = None, correlation: float = COR
     counts, x, clusters, strata = counts[rows], x[rows], clusters[rows], strata[rows]
     uses = np.bincount(clusters, counts)
     w, pools = counts / (1 - correlation + correlation * uses[clusters]), np.empty_like(clusters)
-    space = np.zeros((2, len(uses)), np.int64), np.zeros((4, MOST_POOLS + 1), np.int64)
+    space = np.zeros((2, len(uses)), np.int64), np.zeros((4, most_pools + 1), np.int64)
     n_pools = _deal(x, clusters, pools, *space)
 
     estimable = fewest <= np.count_nonzero(uses)
@@ -181,12 +187,12 @@ def _deal(
     for i, cluster in enumerate(clusters):
         if not pool_of[cluster]:
             numbers = by_side[sides[cluster]]  # and in the last entry, the clusters dealt so far
-            turn = numbers[MOST_POOLS] % MOST_POOLS
+            turn = numbers[-1] % (len(numbers) - 1)
             if not numbers[turn]:
                 n_pools += 1
                 numbers[turn] = n_pools
             pool_of[cluster] = numbers[turn]
-            numbers[MOST_POOLS] += 1
+            numbers[-1] += 1
         pools[i] = pool_of[cluster] - 1
     return n_pools
 

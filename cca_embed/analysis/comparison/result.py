@@ -46,8 +46,9 @@ class Comparison(Result):
     Attributes
     ----------
     frame : pandas.DataFrame
-        A row for each word and group: those with ``q`` of at most 0.05 first, and then by falling
-        ``distance``. The manual's page on comparing says what the columns mean.
+        A row for each word and group: those with ``q`` of at most 0.05 first, by falling
+        ``distance``. A ranking's other rows follow by rising ``p``. The manual's page on comparing
+        says what the columns mean.
     table : pandas.DataFrame
         Every row, also beyond ``top``, without the columns that explain.
     design : Design
@@ -126,8 +127,16 @@ class Comparison(Result):
         return [first, *design.describe(), *(t.describe() for t in self.terms or () if t.pooled)]
 
     def untested(self) -> list[str]:
-        """Why some named words have no figures. If no word has any, also what to try."""
-        lines = list(untested_text(self.table, self.design))
+        """Why some named words, or whole groups, have no figures. If none has any, what to try."""
+        design, lines = self.design, list(untested_text(self.table, self.design))
+        if self.terms is None:
+            rare = "No word is frequent enough in both {!r} and the baseline."
+            lines += [
+                design.obstacle(group, design.baseline) or rare.format(design.labels[group])
+                for group in sorted(
+                    set(design.others) - {*map(design.labels.index, self.table["label"].unique())}
+                )
+            ]
         if not self.n_tests and self.terms:
             lines.append(advice(self.design, self._explainer.index, self.terms))
         return lines

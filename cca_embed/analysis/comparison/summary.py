@@ -44,10 +44,13 @@ def untested_text(rows: pd.DataFrame, design: Design) -> Iterator[str]:
     for word, own in rows.dropna(subset="reason").groupby("word", sort=False):
         rare = own[(own["n_group"] < FEWEST_NAMED) | (own["units_group"] < FEWEST_CLUSTERS)]
         if rare["reason"].nunique() > _MOST_REASONS:
-            own = own.drop(rare.index)
+            own, labels = own.drop(rare.index), {*rare["label"]}
+            first = rare.iloc[0]
+            if first["n_baseline"] < FEWEST_NAMED or first["units_baseline"] < FEWEST_CLUSTERS:
+                own, labels = own.iloc[:0], {*labels, first["baseline_label"]}
             yield (
                 f"{quoted(word)} has fewer than {FEWEST_NAMED} uses, or uses in fewer than "
-                f"{FEWEST_CLUSTERS} {design.units}, in {_runs(rare['label'], design)}."
+                f"{FEWEST_CLUSTERS} {design.units}, in {_runs(labels, design)}."
             )
         for reason in own["reason"].unique():
             if reason not in seen:
@@ -80,10 +83,10 @@ def story_text(row: "pd.Series", explanation: Explanation, design: Design) -> It
                 yield f"    {name:<10}  {', '.join(items)}"
 
 
-def _runs(labels: "pd.Series", design: Design) -> str:
+def _runs(wanted: set[str], design: Design) -> str:
     """Groups by name. Three or more ordered ones in a row are given by their ends."""
     runs: list[list[str]] = []
-    wanted, open_run = set(labels), False
+    open_run = False
     for label in design.labels:
         if label in wanted and open_run:
             runs[-1].append(label)

@@ -14,6 +14,7 @@ from cca_embed.analysis.designs.design import Design
 
 FALSE_DISCOVERY_RATE = 0.05
 SLIGHT = 0.05  # a distance below this is slight, however sure it is
+_NO_SIGN = 0.25  # the interval is approximate, so a p-value above this extends it to 0
 FIGURES = ("distance", "low", "high", "p", "q", "drift", "percentile", "permutations", "unadjusted")
 COLUMNS = (
     *("word", "group", "baseline", "n_group", "n_baseline", *FIGURES, "reading"),
@@ -26,7 +27,7 @@ DISTANCE_SCALE = (
 )
 READINGS = {
     "stands out": "It differs, and by more than most words as frequent do.",
-    "like other words": "It differs, but so do other words as frequent, by about as much.",
+    "like other words": "It differs, but not clearly more than other words as frequent do.",
     "differs": "It differs. There are too few other words to set it beside.",
     "slight": "It differs beyond chance, but hardly at all apart from what all words share.",
     "no clear difference": "Chance could give as much. The interval shows what is still possible.",
@@ -85,7 +86,9 @@ def tabulate(
         adjusted_for=[design.covariates.names] * len(frame),
         units=design.units,
     )
-    order = np.lexsort((-frame["distance"], ~(frame["q"] <= FALSE_DISCOVERY_RATE)))
+    # Among many words that show nothing, the largest distances are merely the noisiest.
+    doubt = np.where(frame["q"] <= FALSE_DISCOVERY_RATE, 0, 1 if named else frame["p"])
+    order = np.lexsort((-frame["distance"], doubt))
     frame = frame.iloc[order][list(COLUMNS)].reset_index(drop=True)
     return frame.astype({"permutations": "Int64"}).infer_objects()
 
@@ -121,6 +124,7 @@ def _figures(design: Design, plan: Plan, found: list[Measurement | None]) -> dic
             standing = against_drift(estimate(plain), rarity[cells], plan.reference[cells])
             columns["unadjusted"][cells] = standing.distance
     tested = np.isfinite(columns["p"])
+    columns["low"][columns["p"] > _NO_SIGN] = 0
     columns["q"][tested] = false_discovery_rates(columns["p"][tested])
     return {name: np.where(tested, column, np.nan) for name, column in columns.items()}
 
@@ -131,6 +135,6 @@ def _readings(frame: pd.DataFrame) -> np.ndarray:
         "no clear difference": frame["q"] > FALSE_DISCOVERY_RATE,
         "slight": frame["distance"] < SLIGHT,
         "differs": frame["drift"].isna(),
-        "stands out": (frame["low"] > frame["drift"]) | (frame["percentile"] >= 95),
+        "stands out": (frame["low"] > frame["drift"]) | (frame["percentile"] >= 90),
     }
     return np.select([*cases.values()], np.array([*cases], object), "like other words")

@@ -214,7 +214,9 @@ def make_design(
     _check_variation(held, codes, grouping)
 
     if together is None:
-        clustering = choose_clustering(columns, codes, grouping.scores, grouping.periods)
+        # Documents with the very same score probably have the same author, named or not.
+        own = [grouping.column] if grouping.column and grouping.scores is not None else []
+        clustering = choose_clustering([*columns, *own], codes, grouping.scores, grouping.periods)
     else:
         clustering = Clustering(
             None if independent else _other(tokens, together, "together", grouping)
