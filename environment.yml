@@ -13,7 +13,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0
   - pandas>=2.2
-  - scikit-learn>=1.6
+  - scikit-learn>=1.7.2
   - scipy>=1.13
   # pyproject.toml lists the rest.
   - pip:
