@@ -16,17 +16,24 @@ def main() -> None:
     repeats = parser.parse_args().repeats
     SCRATCH.mkdir(exist_ok=True)
     text = SCRATCH / "un-debates.jsonl"
-    speeches("un").to_json(text, orient="records", lines=True, force_ascii=False)
+    rows = speeches("un")
+    rows["length"] = rows.text.str.len()
+    rows.to_json(text, orient="records", lines=True, force_ascii=False)
 
-    reading, decades = (text, "--unit", "document"), ("--by", "year", "--bins", 10)
+    model, compare = SCRATCH / "un.npz", ("compare", text, "--by", "year", "--bins", 10, "--json")
     commands = {
-        "train": cca_embed("train", *reading, "-o", SCRATCH / "un.npz"),
-        "compare, every word": cca_embed("compare", *reading, *decades, "--json"),
-        "compare, one word": cca_embed("compare", *reading, *decades, "--word", "security"),
+        "train": cca_embed("train", text, "-o", model),
+        "every word": cca_embed(*compare),
+        "every word, two covariates": cca_embed(
+            *compare, "--adjust", "country", "--adjust", "length"
+        ),
+        "one word, with --embeddings": cca_embed(
+            *compare, "--word", "security", "--embeddings", model
+        ),
     }
-    measure([*commands["compare, one word"], "--where", "country=USA"])  # compiles the kernels
+    measure(cca_embed(*compare, "--word", "security", "--where", "year>=2019"))  # compiles
     costs = {name: median_cost(command, repeats) for name, command in commands.items()}
-    rows = [
+    table = [
         {
             "command": name,
             **cost._asdict(),
@@ -34,7 +41,7 @@ def main() -> None:
         }
         for name, cost in costs.items()
     ]
-    record("bench_comparing", rows, ["command"])
+    record("bench_comparing", table, ["command"])
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ def choose_words(
     bearing = frequent if named is None else own_uses.bearing(FEWEST_NAMED)
     main, baselines = design.baseline, np.full(len(named or ()), design.baseline)
     if free_baseline and bearing.any():
-        main = baselines[:] = design.best_baseline(bearing)
+        main = baselines[:] = design.best_baseline(bearing, for_all=named is not None)
         for row in range(len(baselines)):
             if not _testable(design, bearing[[row]], main).any():
                 own = design.best_baseline(bearing[[row]])

@@ -132,7 +132,7 @@ def _label(
     title = ax.set_title("", loc="left", fontsize=8, pad=8 + 17 * -(-len(entries) // columns))
     names += [printable(xlabel), "\n".join(map(printable, ylabel.split("\n")))]
     names.append(textwrap.fill(printable(caption), _CAPTION_WIDTH, max_lines=6))
-    fonts = fonts_for(names)
+    fonts = fonts_for([line for name in names for line in name.split("\n")])
     for text, name in zip(
         [*legend.get_texts(), ax.xaxis.label, ax.yaxis.label, title], names, strict=True
     ):

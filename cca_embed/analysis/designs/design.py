@@ -137,14 +137,18 @@ class Design:
                 )
         return None
 
-    def best_baseline(self, clusters: np.ndarray) -> int:
+    def best_baseline(self, clusters: np.ndarray, for_all: bool = False) -> int:
         """The first group that can bear at least half as much as the best one.
 
         ``clusters`` has a row for each word, with the clusters that use it in each group, and 0
-        where it is too rare to be tested.
+        where it is too rare to be tested. ``for_all`` considers only the groups that serve the most
+        words.
         """
         partners = (clusters > 0).astype(np.float32) @ self.comparable.astype(np.float32)
         strength = (np.clip(clusters - FEWEST_CLUSTERS + 1, 0, _AMPLE) * partners).sum(0)
+        if for_all:
+            served = np.count_nonzero(clusters * partners, axis=0)
+            strength[served < served.max()] = 0
         return 0 if len(strength) == 2 else int(np.argmax(strength >= strength.max() / 2))
 
     def documents_at(self, places: np.ndarray) -> np.ndarray:
