@@ -6,7 +6,7 @@ from cca_embed.embeddings.cosine import unit
 
 MOST_CLUSTERS = 6  # when their number is chosen
 SMALLEST_SHARE, FEWEST_MEMBERS = 0.02, 3
-ALIKE = 0.5  # the corrected cosine from which clusters count as one kind of use
+ALIKE = 0.4  # the corrected cosine from which clusters count as one kind of use
 STARTS, ITERATIONS = 10, 20
 RESAMPLES, RESAMPLE_STARTS = 20, 4
 

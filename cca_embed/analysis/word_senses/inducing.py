@@ -12,7 +12,7 @@ from cca_embed.analysis.terms import Term
 from cca_embed.analysis.word_index import WordIndex
 from cca_embed.analysis.word_senses.clustering import ALIKE, choose_centres, firmness, k_means
 from cca_embed.analysis.word_senses.shares import share_intervals, shares_p_value
-from cca_embed.analysis.word_senses.uses import use_vectors
+from cca_embed.analysis.word_senses.uses import sharpened, use_vectors
 from cca_embed.embeddings.lookup import quoted
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.threads import parallel_map, slices
@@ -103,12 +103,13 @@ def induce_senses(
         If the term has too few uses.
     """
     places, rng = index.places(term), np.random.default_rng(seed)
-    documents = design.documents_at(places)
+    documents, frequencies = design.documents_at(places), design.tokens.frequencies
+    weighted = sharpened(index, frequencies) if index.given is None else index
 
     def encode(rows: np.ndarray | slice) -> np.ndarray:
         if index.given is not None:
             return index.occurrence_vectors(term, places[rows])
-        return use_vectors(index, design.tokens.frequencies, term, places[rows])
+        return use_vectors(weighted, frequencies, term, places[rows])
 
     sample = np.sort(rng.permutation(np.flatnonzero(design.codes[documents] >= 0))[:MOST_CLUSTERED])
     X = encode(sample)

@@ -1,14 +1,28 @@
 """A vector for each use of a word, weighted to tell its kinds of use apart."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cca_embed.analysis.terms import Term
-from cca_embed.analysis.word_index import RARITY, WordIndex
+from cca_embed.analysis.word_index import DAMPING, RARITY, WordIndex
 from cca_embed.embeddings.cosine import unit
 from cca_embed.text.tokens import LINE_END
 
 REACH = 20  # context words on each side; the one j places away has the weight 1 / √j
 ADJACENT = 0.25  # the weight of each adjacent word, beside 1 for the whole context
+SENSE_DAMPING = 0.0003  # common words count for less than in a comparison
+
+
+def sharpened(index: WordIndex, frequencies: np.ndarray) -> WordIndex:
+    """The index with its context vectors weighted by ``SENSE_DAMPING``, and centred again."""
+    f = frequencies[index.rows >= 0]
+    shares = f / frequencies.sum()
+    factors = SENSE_DAMPING / (SENSE_DAMPING + shares) * (DAMPING + shares) / DAMPING
+    vectors = index.vectors * factors.astype(np.float32)[:, None]
+    weights, f = np.linalg.norm(vectors, axis=1), f.astype(np.float32)
+    vectors -= np.outer(weights / (weights @ f), f @ vectors)
+    return replace(index, vectors=vectors)
 
 
 def use_vectors(
