@@ -57,11 +57,6 @@ _FILES = {  # The credit for each data set, and its files in registry.txt by the
         "en-de-train": "yacle.train.freq.5k.en-de.tsv",
         "en-de-test": "yacle.test.freq.2k.en-de.tsv",
     },
-    "SemEval-2020 Task 1, sampled by Ehrenworth and Keith 2023; licence not stated": {
-        "change-1": "english-1.txt",
-        "change-2": "english-2.txt",
-        "change-graded": "english-graded.tsv",
-    },
     "Wikipedia's contributors; CC BY-SA": {
         "wikipedia-excerpt": "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
     },
