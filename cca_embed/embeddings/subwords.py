@@ -1,26 +1,29 @@
-"""Vectors for unseen words, from the words that share their character n-grams."""
+"""Vectors for unseen words, from the known words that are spelled like them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from cca_embed.embeddings.space_map import SpaceMap
-from cca_embed.runtime.threads import parallel_map
+from cca_embed.runtime.threads import parallel_for, parallel_map
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MAX_LETTERS = 100
 START = ord("<")
+_LAST_LETTER = chr(0x10FFFF)
 TOGETHER_FROM = 200  # fewer words take less time one by one than a pass over the vocabulary
-_COMMON = 32
+_COMMON = 32  # an n-gram's mean is remembered if this many words hold it
 
 
 class Subwords:
-    """The subword part of a model. It stores no n-gram's vector, only what they are made from.
+    """The subword part of a model, by character n-grams. Stored models of versions 1 and 2 use it.
 
+    It stores no n-gram's vector, only what they are made from.
     An n-gram of ``<word>`` stands for the mean of ``units`` over the words that hold it, with
     weights log(1 + frequency) and ``prior`` added to the denominator. A word's subword vector is
     the sum over its distinct n-grams, divided by the square root of their number. Those that start
@@ -47,7 +50,7 @@ class Subwords:
         self._common: dict[str, np.ndarray] = {}
 
     @property
-    def settings(self) -> dict[str, float]:
+    def settings(self) -> dict[str, Any]:
         """The numbers that rebuild this object, by keyword."""
         stem = {} if self.stem_weight == 1 else {"stem_weight": self.stem_weight}
         return {"shortest": self.shortest, "longest": self.longest, "prior": self.prior, **stem}
@@ -70,17 +73,8 @@ class Subwords:
 
     def _like(
         self, words: list[str], frequencies: np.ndarray, units: np.ndarray, maps: Sequence[SpaceMap]
-    ) -> "Subwords":
-        return Subwords(
-            words,
-            frequencies,
-            units,
-            shortest=self.shortest,
-            longest=self.longest,
-            prior=self.prior,
-            stem_weight=self.stem_weight,
-            maps=maps,
-        )
+    ) -> Self:
+        return type(self)(words, frequencies, units, maps=maps, **self.settings)
 
     @cached_property
     def letters(self) -> tuple[np.ndarray, np.ndarray]:
@@ -163,6 +157,63 @@ class Subwords:
             if len(holders) >= _COMMON:
                 self._common[gram] = mean
         return mean
+
+
+class Affixes(Subwords):
+    """The subword part of the default model, by the beginnings and endings of ``<word>``.
+
+    An affix stands for a mean of ``units``, as an n-gram does in :class:`Subwords`. A word has two
+    sums, each divided by the square root of its number of terms: one over its beginnings of
+    ``shortest`` to ``longest`` characters, and one over its endings of up to ``longest_ending``.
+    The first of the ``maps`` takes the two, side by side, to a vector.
+    """
+
+    def __init__(self, *arguments: Any, longest_ending: int, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.longest_ending = longest_ending
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return super().settings | {"longest_ending": self.longest_ending}
+
+    def sums(self, unseen: Sequence[str] = ()) -> np.ndarray:
+        """The two sums for each known word, which is left out of its own, and then each unseen."""
+        from cca_embed.embeddings.affix_sums import affix_sums
+
+        marked, k = [_mark(word) for word in (*self.words, *unseen)], self.units.shape[1]
+        lengths = np.fromiter(map(len, marked), np.int64, len(marked))
+        out = np.zeros((len(marked), 2 * k), self.units.dtype)
+
+        def fill(side: int) -> None:
+            longest = (self.longest, self.longest_ending)[side]
+            texts = [text[::-1] for text in marked] if side else marked
+            scales = (np.minimum(lengths, longest) - self.shortest + 1).clip(1) ** -0.5
+            sizes = self.shortest, longest
+            affix_sums(texts, sizes, self.units, self.weights, self.prior, scales, out, side * k)
+
+        parallel_for(fill, range(2))
+        return out
+
+    def _sums(self, words: Sequence[str]) -> np.ndarray:
+        return self.sums(words)[len(self.words) :]
+
+    @cached_property
+    def _sorted(self) -> list[tuple[list[str], np.ndarray]]:
+        """The marked words in sorted order with their rows, spelled forwards and backwards."""
+        sides = [[_mark(word)[::step] for word in self.words] for step in (1, -1)]
+        orders = [sorted(range(len(texts)), key=texts.__getitem__) for texts in sides]
+        return [([t[i] for i in o], np.array(o)) for t, o in zip(sides, orders, strict=True)]
+
+    def vector(self, word: str) -> np.ndarray | None:
+        """The vector of a word outside the vocabulary, or ``None`` if no affix of it is known."""
+        totals = np.zeros((2, self.units.shape[1]))
+        for side, (texts, rows) in enumerate(self._sorted):
+            text = _mark(word)[:: 1 - 2 * side][: (self.longest, self.longest_ending)[side]]
+            sizes = range(self.shortest, len(text) + 1)
+            for affix in (text[:size] for size in sizes):
+                holders = rows[bisect_left(texts, affix) : bisect_left(texts, affix + _LAST_LETTER)]
+                totals[side] += self._mean(affix, holders) / np.sqrt(len(sizes))
+        return self._finish(totals.ravel()) if totals.any() else None
 
 
 def _gram_tables(
