@@ -6,7 +6,7 @@ import numpy as np
 
 from cca_embed.embeddings.contents import Contents
 from cca_embed.embeddings.space_map import SpaceMap
-from cca_embed.embeddings.subwords import Subwords
+from cca_embed.embeddings.subwords import Affixes, Subwords
 from cca_embed.runtime.archive import Archive, open_archive, pack_words, save_archive, unpack_words
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
@@ -70,7 +70,9 @@ def read(path: StrPath) -> Contents:
 
 def _subwords(archive: Archive, words: list[str], frequencies: np.ndarray | None) -> Subwords:
     units, maps = archive["subword_units"], []
-    n_words, dim = units.shape
+    settings = archive.header["subwords"]
+    kind, sums = (Affixes, 2) if "longest_ending" in settings else (Subwords, 1)
+    n_words, dim = len(units), sums * units.shape[1]
     for number, move in enumerate(archive.header.get("subword_maps", [])):
         matrix, center = (archive[f"subword_{part}_{number}"] for part in ("matrix", "center"))
         try:
@@ -80,4 +82,4 @@ def _subwords(archive: Archive, words: list[str], frequencies: np.ndarray | None
         dim = matrix.shape[1]
     if frequencies is None or (n_words, dim) != (len(words), archive.header["dim"]):
         raise ValueError("its subwords do not match its words")
-    return Subwords(words, frequencies, units, maps=maps, **archive.header["subwords"])
+    return kind(words, frequencies, units, maps=maps, **settings)
