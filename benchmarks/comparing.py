@@ -23,13 +23,9 @@ def main() -> None:
     model, compare = SCRATCH / "un.npz", ("compare", text, "--by", "year", "--bins", 10, "--json")
     commands = {
         "train": cca_embed("train", text, "-o", model),
-        "every word": cca_embed(*compare),
-        "every word, two covariates": cca_embed(
-            *compare, "--adjust", "country", "--adjust", "length"
-        ),
-        "one word, with --embeddings": cca_embed(
-            *compare, "--word", "security", "--embeddings", model
-        ),
+        "compare, every word": cca_embed(*compare),
+        "compare, two covariates": cca_embed(*compare, "--adjust", "country", "--adjust", "length"),
+        "compare, one word": cca_embed(*compare, "--word", "security", "--embeddings", model),
     }
     measure(cca_embed(*compare, "--word", "security", "--where", "year>=2019"))  # compiles
     costs = {name: median_cost(command, repeats) for name, command in commands.items()}

@@ -181,7 +181,7 @@ def choose_terms(
 ) -> tuple[list[Term] | None, dict[str, str]]:
     """The terms that were named, or ``None`` for a ranking, and why some queries are none."""
     if queries is None:
-        return uses and uses.terms, {}
+        return None if uses is None else uses.terms, {}
     terms, unknown = find_terms(queries, tokens)
     if uses is not None and uses.given is not None:
         have = {number for term in uses.terms for number in term.ids}

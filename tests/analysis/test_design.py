@@ -133,3 +133,9 @@ def test_a_design_that_cannot_be_is_refused(by, options, message):
 def test_an_id_is_neither_groups_nor_a_score():
     with pytest.raises(InputError, match="1,001 groups"):
         design("id", ["a b"] * 1001, {"trend": True}, id=np.arange(1001))
+
+
+def test_a_date_that_the_groups_determine_is_not_held_equal():
+    years = 1900 + ROW // 4
+    assert design("session", None, {"trend": True}, session=ROW // 8, year=years).periods
+    assert design(side=ROW // 40, year=1900 + ROW // 80).covariates.names == []

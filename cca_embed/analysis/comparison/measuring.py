@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -73,9 +74,7 @@ def measure_words(
     stage = "Comparing"
     while len(cells):
         with progress(stage, len(cells)) as advance:
-            for batch in parallel_map(
-                lambda part, n=flips: measurer.run(part, n), _batches(plan, cells)
-            ):  # type: ignore[misc]
+            for batch in parallel_map(partial(measurer.run, flips=flips), _batches(plan, cells)):
                 for cell, measurement in batch:
                     found[cell] = measurement
                 advance(len(batch))

@@ -16,6 +16,7 @@ from cca_embed.analysis.interval_plot import (
     row_axes,
 )
 from cca_embed.embeddings.lookup import shortened
+from cca_embed.plotting.labels import fonts_for
 from cca_embed.runtime.printable import printable
 
 if TYPE_CHECKING:
@@ -71,8 +72,10 @@ def draw_paths(ax: "Axes | None", rows: pd.DataFrame, design: Design, caption: s
     )
     ticks = slice(None, None, -(-len(x) // _MOST_TICKS))
     names = [printable(shortened(label)) for label in labels[ticks]]
-    slant = {"rotation": 30, "ha": "right"} if sum(map(len, names)) > 55 else {}
-    ax.set_xticks(x[ticks], names, parse_math=False, **slant)
+    angle, side = (30, "right") if sum(map(len, names)) > 55 else (0, "center")
+    ax.set_xticks(
+        x[ticks], names, parse_math=False, rotation=angle, ha=side, fontfamily=fonts_for(names)
+    )
     ax.set_ylim(bottom=0)
     origin = shortened(baselines[0]) if len(baselines) == 1 else "the hollow dot"
     _label(ax, entries, str(design.field), f"distance from {origin}\n(95% interval)", caption)
@@ -115,8 +118,6 @@ def _label(
     ax: "Axes", entries: "list[tuple[Artist, str]]", xlabel: str, ylabel: str, caption: str
 ) -> None:
     """Name the axes, and put the design and a legend above them. Users' words stay as they are."""
-    from cca_embed.plotting.labels import fonts_for
-
     names = [printable(shortened(name)) for _, name in entries]
     columns = 4 if sum(map(len, names)) < 60 else 3
     legend = ax.legend(

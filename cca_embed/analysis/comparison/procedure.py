@@ -154,7 +154,7 @@ def compare(
             )
         explainer = Explainer(design, index, sources, counted[0], counted[1].counts, seed)
         result = Comparison(
-            table, table, design, terms, embeddings, corpus_name(corpus), explainer, top
+            table, table, design, terms, embeddings, corpus_name(corpus), explainer, top, {}
         )
         return result.explained(explain)
 

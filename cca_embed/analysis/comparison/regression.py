@@ -148,7 +148,8 @@ def fit(
     scores, deviations = vectors[:n_pools], vectors[n_pools : 2 * n_pools]
     mean, slope, coordinates = vectors[2 * n_pools], vectors[2 * n_pools + 1], vectors[-n_axes:]
     by_pool, projections = np.zeros((3, n_pools)), np.zeros((n_pools, n_axes))
-    centre, spread = _add_up_x(x, table[-1], w, pools, *by_pool)
+    weights, offsets, information = by_pool
+    centre, spread = _add_up_x(x, table[-1], w, pools, weights, offsets, information)
     _add_up_y(
         sums,
         rows,
@@ -163,9 +164,21 @@ def fit(
         coordinates,
         projections,
     )
-    _take_out_fit(scores, deviations, coordinates, projections, by_pool[0], by_pool[2], mean, slope)
+    _take_out_fit(scores, deviations, coordinates, projections, weights, information, mean, slope)
     products, overlaps = scores @ scores.T, projections @ projections.T
-    return Fit(centre, mean, slope, scores, deviations, *by_pool, spread, products, overlaps)
+    return Fit(
+        centre,
+        mean,
+        slope,
+        scores,
+        deviations,
+        weights,
+        offsets,
+        information,
+        spread,
+        products,
+        overlaps,
+    )
 
 
 @kernel(allocates=False)
@@ -268,7 +281,7 @@ def _add_up_y(
     coordinates: np.ndarray,
     projections: np.ndarray,
 ) -> None:
-    """Each pool's sums of w x̃ y and w y, and the coordinates of y and of its x̃ on the covariates."""
+    """Each pool's sums of w x̃ y and w y, and y and its x̃ projected on the covariates."""
     p = len(table) - 1
     for i, pool in enumerate(pools):
         y, weight, residual = sums[rows[i]], w[i] / counts[i], table[p, i]

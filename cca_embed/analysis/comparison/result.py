@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -69,12 +69,17 @@ class Comparison(Result):
     corpus_name: str | None
     _explainer: Explainer
     _top: int | None
-    _explained: dict[tuple[str, str, str], Explanation] = field(default_factory=dict)
+    _explained: dict[tuple[str, str, str], Explanation]
 
     @property
     def tokens(self) -> Tokens:
         """The corpus."""
         return self.design.tokens
+
+    @property
+    def field(self) -> str:
+        """What gives the groups."""
+        return str(self.design.field)
 
     @property
     def groups(self) -> list[Label]:

@@ -2,7 +2,7 @@
 
 If the group makes no difference, each cluster's score is as likely to point one way as the other.
 So the squared length of the scores' sum is set against that of sums with flipped signs, each
-divided by the variance that the covariates leave it (De Santis, Goeman, Hemerik and Finos).
+divided by the variance that the covariates leave it (De Santis et al. 2025).
 """
 
 from functools import lru_cache

@@ -199,7 +199,7 @@ def make_design(
     """
     grouping = make_grouping(tokens, by, bins, split, baseline, trend)
     columns = [c for c in map(tokens.column, tokens.field_names(0.5)) if c.name != grouping.field]
-    date = grouping.column if grouping.periods else find_date(columns)
+    date = grouping.column if grouping.column and grouping.column.is_time else find_date(columns)
     if date is not None and _are_periods(grouping, date):
         grouping = grouping.in_order_of(date.numbers)
 
@@ -258,7 +258,7 @@ def make_design(
 
 def _are_periods(grouping: Grouping, date: Column) -> bool:
     """Whether groups that are no dates themselves, such as eras, follow each other in time."""
-    if grouping.periods or grouping.scores is not None:
+    if grouping.periods or len(grouping.labels) < 2:
         return False
     return are_periods(date.numbers, grouping.codes, len(grouping.labels))
 
@@ -292,16 +292,22 @@ def _covariates(
     columns = [_other(tokens, name, "adjust", grouping) for name in names if not _is_none(name)]
     if columns and grouping.field is None:
         raise InputError("`adjust` needs groups to compare. Name their field with `by`.")
-    automatic = not any(map(_is_none, names)) and not any(c.is_time for c in columns)
-    if automatic and date is not None and not grouping.periods and are_uneven(date.numbers, codes):
+    settled = grouping.periods or any(map(_is_none, names)) or any(c.is_time for c in columns)
+    if not settled and date and _varies(date, codes, grouping) and are_uneven(date.numbers, codes):
         columns.append(date)
     return list({column.name: column for column in columns}.values())
+
+
+def _varies(column: Column, codes: np.ndarray, grouping: Grouping) -> bool:
+    """Whether a field has several values within some group."""
+    groups = np.where(column.codes < 0, -1, codes)
+    return bool(clusters_by_group(column.codes, groups, len(grouping.labels)).max() > 1)
 
 
 def _check_variation(columns: Sequence[Column], codes: np.ndarray, grouping: Grouping) -> None:
     """Refuse a covariate that is the same throughout every group."""
     for column in columns:
-        if clusters_by_group(column.codes, codes, len(grouping.labels)).max() <= 1:
+        if not _varies(column, codes, grouping):
             raise InputError(
                 f"The groups of {grouping.field!r} determine {column.name!r}: it has one value "
                 "throughout each, so the two cannot be told apart. Leave it out of `adjust`, or "

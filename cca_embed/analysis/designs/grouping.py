@@ -46,7 +46,9 @@ class Grouping:
         )
 
     def in_order_of(self, dates: np.ndarray) -> "Grouping":
-        """The same groups as periods, in the order of their mean dates."""
+        """The same groups as periods, in the order of their mean dates. A trend keeps its own."""
+        if self.scores is not None:
+            return replace(self, periods=True)
         used, n = (self.codes >= 0) & np.isfinite(dates), len(self.labels)
         sums = np.bincount(self.codes[used], dates[used], n)
         means = sums / np.maximum(np.bincount(self.codes[used], minlength=n), 1)
