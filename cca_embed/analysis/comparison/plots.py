@@ -16,7 +16,6 @@ from cca_embed.analysis.interval_plot import (
     row_axes,
 )
 from cca_embed.embeddings.lookup import shortened
-from cca_embed.plotting.labels import fonts_for
 from cca_embed.runtime.printable import printable
 
 if TYPE_CHECKING:
@@ -36,6 +35,8 @@ _CAPTION_WIDTH = 80
 
 def draw_paths(ax: "Axes | None", rows: pd.DataFrame, design: Design, caption: str) -> "Axes":
     """Each word's distance in each of the ordered groups. An untested group leaves a gap."""
+    from cca_embed.plotting.labels import fonts_for
+
     ax = ax or new_axes(4.4)
     used = [*map(design.labels.index, {*rows["label"], *rows["baseline_label"]})]
     span = slice(min(used), max(used) + 1)
@@ -118,6 +119,8 @@ def _label(
     ax: "Axes", entries: "list[tuple[Artist, str]]", xlabel: str, ylabel: str, caption: str
 ) -> None:
     """Name the axes, and put the design and a legend above them. Users' words stay as they are."""
+    from cca_embed.plotting.labels import fonts_for
+
     names = [printable(shortened(name)) for _, name in entries]
     columns = 4 if sum(map(len, names)) < 60 else 3
     legend = ax.legend(
