@@ -19,6 +19,8 @@ FEWEST_ON_A_SIDE, SMALLEST_SIDE = 3, 0.05  # clusters, and the share of the weig
 MOST_TESTED = 24  # dates; the estimate and its interval look at all
 # Twice the log-likelihood that the true date loses to the best one in 95% of samples (Hansen 2000).
 CRITICAL = 7.35
+# A step must explain this part of what a line does. In a steady drift it explains three quarters.
+RIVAL_FIT = 0.9
 
 
 class Change(NamedTuple):
@@ -104,7 +106,7 @@ def find_step(
 ) -> Change:
     """Test for a step, and locate it among ``times``.
 
-    A date needs both a step that a line does not explain, and one that fits better than a line.
+    A date needs both a step that a line does not explain, and one that fits about as well.
     The second condition keeps a drift that merely speeds up from getting a date.
     """
     dates, codes = np.unique(times, return_inverse=True)
@@ -119,7 +121,8 @@ def find_step(
         return Change(p=p, reason="the uses fit a steady drift or no change")
     steps = _steps(regression, regression.residuals, codes)
     fits = (steps**2).sum(1)
-    if fits[cuts].max() <= ((regression.unexplained(line).T @ regression.residuals) ** 2).sum():
+    line_fit = ((regression.unexplained(line).T @ regression.residuals) ** 2).sum()
+    if fits[cuts].max() < RIVAL_FIT * line_fit:
         return Change(p=p, reason="the change is gradual, and a line fits it better than a step")
 
     # Along the direction of the change there is far less noise, so that locates it best.
