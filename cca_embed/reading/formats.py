@@ -97,11 +97,14 @@ FORMATS = (
 
 
 def read_documents(
-    parts: Sequence[Part], encoding: str | None = None, text_field: TextField = None
+    parts: Sequence[Part],
+    encoding: str | None = None,
+    text_field: TextField = None,
+    quiet: bool = False,
 ) -> Iterator[Item]:
     """Yield the documents of each part in turn, with ``file`` and ``folder`` among their fields.
 
-    Notes and warnings are given after the last.
+    Notes and warnings are given after the last, unless ``quiet``.
     """
     reader = _Reader(check_encoding(encoding), text_field, Notes())
     parts = name_parts(parts, reader.notes)
@@ -116,7 +119,8 @@ def read_documents(
         yield from chain.from_iterable(started)
     if reader.lacking and not reader.found and not any(part.dealt for part in parts):
         raise min(reader.lacking, key=str)
-    reader.notes.publish()
+    if not quiet:
+        reader.notes.publish()
 
 
 def find_text_format(name: str, head: str, text_field: TextField) -> TextFormat | None:

@@ -277,12 +277,18 @@ class Join:
         }
 
     def _keys(self, sheet: Sheet, shared: tuple[str, ...]) -> list[tuple[list[str], dict]]:
-        """The shared columns that tell the sheet's rows apart, ids first, or else all together."""
+        """The shared columns that tell the sheet's rows apart, ids first, or else all together.
+
+        A time is no id: in a sheet of elections, each may happen to have its own year.
+        """
         if shared not in self._indexes:
-            ranked = sorted(shared, key=lambda name: not _ID_NAME.fullmatch(name))
+            ranked = sorted(
+                shared, key=lambda name: (not _ID_NAME.fullmatch(name), names_a_time(name))
+            )
             singles = [([name], sheet.rows_by([name])) for name in ranked]
             unique = [pair for pair in singles if {*map(len, pair[1].values())} == {1}]
-            self._indexes[shared] = unique or [(ranked, sheet.rows_by(ranked))]
+            has_id = any(not names_a_time(name) for (name,), _ in unique)
+            self._indexes[shared] = unique if has_id else [(ranked, sheet.rows_by(ranked))]
         return self._indexes[shared]
 
 

@@ -2,15 +2,11 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 
 from cca_embed.runtime.errors import InputWarning, log
 
 SHOWN = 5
-
-_silent = ContextVar("silent", default=False)
 
 
 class Notes:
@@ -29,8 +25,6 @@ class Notes:
 
     def publish(self) -> None:
         """Log the notes and issue the warnings."""
-        if _silent.get():
-            return
         for (is_warning, _), messages in sorted(self._messages.items()):
             shown = sorted(messages)[:SHOWN]
             if len(messages) > SHOWN:
@@ -40,16 +34,6 @@ class Notes:
                     warnings.warn(message, InputWarning, stacklevel=2)
                 else:
                     log.info("%s", message)
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Publish no notes, as when a file is looked at before it is read."""
-    token = _silent.set(True)
-    try:
-        yield
-    finally:
-        _silent.reset(token)
 
 
 def listing(names: Iterable[str], limit: int = 20) -> str:

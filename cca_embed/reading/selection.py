@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import compress
+from typing import cast
 
 import numpy as np
 
@@ -66,24 +67,33 @@ class Selection:
 
     def rows(self, column_of: Callable[[str], Column], n_documents: int) -> np.ndarray:
         """The positions of the documents that meet every condition, given their whole columns."""
-        rows = np.arange(n_documents)
-        for condition in self.conditions:
-            column = column_of(condition.name)
-            self.names[column.name] = None
-            codes, holds = column.raw_codes[rows], np.zeros(len(column.raw), bool)
-            for at, count in enumerate(np.bincount(codes).tolist()):
-                if count:
-                    verdict = condition.holds(column.raw[at], column.type)
-                    holds[at] = self.tally(column.name, column.type, column.raw[at], verdict, count)
-            rows = rows[holds[codes]]
-        self.n_seen += n_documents
+        columns = [column_of(condition.name) for condition in self.conditions]
+        pairs = zip(self.conditions, columns, strict=True)
+        tests = [ConditionTest(condition, name=c.name, type=c.type) for condition, c in pairs]
+        values = {c.name: [c.raw[code] for code in c.raw_codes.tolist()] for c in columns}
+        return np.array(self.keep(tests, cast(Columns, values), n_documents), np.int64)
+
+    def keep(self, tests: list["ConditionTest"], columns: Columns, size: int) -> Sequence[int]:
+        """The positions of those of some documents that pass every test."""
+        if len(self.names) < _MOST_NAMES:
+            self.names |= dict.fromkeys(columns)
+        rows: Sequence[int] = range(size)
+        for test in tests:
+            values = test.values(columns, size)
+            if test.name:
+                self.names[test.name] = self.compared[test.condition.name, test.name] = None
+            test.observe(counts := Counter(values))
+            if len(rows) < size:
+                counts = Counter(values := [values[row] for row in rows])
+            holds = {value: self._tally(test, value, count) for value, count in counts.items()}
+            rows = list(compress(rows, map(holds.__getitem__, values)))
+        self.n_seen += size
         self.n_kept += len(rows)
         return rows
 
-    def tally(
-        self, name: str, kind: FieldType, value: object, verdict: bool | None, count: int
-    ) -> bool:
+    def _tally(self, test: "ConditionTest", value: Field, count: int) -> bool:
         """Count the documents with one value, and say whether they are kept."""
+        name, kind, verdict = test.name, test.type, test.verdict(value)
         if kind.digits and name not in self.remarks and (how := kind.explain(name, value)):
             self.remarks[name] = how
         if verdict:
@@ -157,88 +167,75 @@ class Selection:
         return " and ".join(repr(condition.text) for condition in self.conditions)
 
 
-class StreamFilter:
-    """Decides which documents to keep as they are read, before their columns are complete.
+@dataclass
+class ConditionTest:
+    """One condition, with what is known so far of its field.
 
-    A field's type is settled from the values so far. When a verdict could depend on later ones,
-    as for 01/02/2020, the source is read ahead once for that whole field, unless it is a pipe.
+    In a stream, the field's type is settled from the values so far. When a verdict could depend on
+    later ones, as for 01/02/2020, that field is read ahead once, unless the source is a pipe.
     """
 
-    def __init__(
-        self, selection: Selection, look_ahead: LookAhead | None, usual: Mapping[str, FieldType]
-    ) -> None:
-        self._selection, self._usual = selection, usual
-        self._tests = [_StreamTest(one, look_ahead) for one in selection.conditions]
+    condition: Condition
+    name: str = ""
+    type: FieldType = _UNKNOWN
+    evidence: Evidence | None = None
+    """What the values so far show. It is None once the type is that of the whole column."""
+    look_ahead: LookAhead | None = None
+    usual: Mapping[str, FieldType] = field(default_factory=dict)
+    _unweighed: Counter[Field] = field(default_factory=Counter)
+    _verdicts: dict[Field, bool | None] = field(default_factory=dict)
+    _given: dict[tuple[Field, bool], None] = field(default_factory=dict)
 
-    @property
-    def types(self) -> dict[str, FieldType]:
-        """The types of the fields that were compared."""
-        return {test.name: test.type for test in self._tests if test.name}
-
-    def keep(self, columns: Columns, n_documents: int) -> Sequence[int]:
-        """The positions of the documents that meet every condition."""
-        selection = self._selection
-        if len(selection.names) < _MOST_NAMES:
-            selection.names |= dict.fromkeys(columns)
-        rows: Sequence[int] = range(n_documents)
-        for test in self._tests:
-            values = test.values(columns, n_documents)
-            if test.name:
-                selection.names[test.name] = selection.compared[test.wanted, test.name] = None
-            counts = Counter(values)
-            verdicts = test.verdicts(counts, self._usual.get(test.name, _UNKNOWN))
-            if len(rows) < n_documents:
-                counts = Counter(values := [values[row] for row in rows])
-            holds = {
-                value: selection.tally(test.name, test.type, value, verdicts[value], count)
-                for value, count in counts.items()
-            }
-            rows = list(compress(rows, map(holds.__getitem__, values)))
-        selection.n_seen += n_documents
-        selection.n_kept += len(rows)
-        return rows
-
-
-class _StreamTest:
-    """One condition, with what is known so far of its field."""
-
-    def __init__(self, condition: Condition, look_ahead: LookAhead | None) -> None:
-        self._condition, self._look_ahead = condition, look_ahead
-        self.wanted, self.name, self.type = condition.name, "", _UNKNOWN
-        self._evidence: Evidence | None = Evidence()
-        self._verdicts: dict[Field, bool | None] = {}
-
-    def values(self, columns: Columns, n_documents: int) -> Sequence[Field]:
+    def values(self, columns: Columns, size: int) -> Sequence[Field]:
+        """The column that the condition is about. Documents without it have missing values."""
         if self.name and self.name in columns:
             return columns[self.name]
-        found = look_up_field(list(columns), self.name or self.wanted)
+        found = look_up_field(list(columns), self.name or self.condition.name)
         self.name = self.name or found or ""
         if found is None or name_key(found) != name_key(self.name):
-            return [None] * n_documents
+            return [None] * size
         return columns[found]
 
-    def verdicts(self, counts: Counter[Field], usual: FieldType) -> dict[Field, bool | None]:
-        if len(self._verdicts) > _MOST_VALUES:
-            self._verdicts = {}
-        if new := {value: n for value, n in counts.items() if value not in self._verdicts}:
-            settled = self._settle(new, usual)
-            if settled != self.type:
-                # Earlier values are judged again, which raises if they have become doubtful.
-                self.type, self._verdicts, new = settled, {}, dict.fromkeys(self._verdicts, 0) | new
-            self._verdicts |= {value: self._condition.holds(value, self.type) for value in new}
-        return self._verdicts
+    def observe(self, counts: Counter[Field]) -> None:
+        """Count some more values, and settle the field's type again if any of them is new."""
+        if self.evidence is None:
+            return
+        if self.evidence.n_values < _MOST_VALUES:
+            self._unweighed.update(counts)
+        if not (new := [value for value in counts if value not in self._verdicts]):
+            return
+        settled, few = self._settle(), self.evidence.tally["all"] < _FEW_DOCUMENTS
+        depends = (self.condition.depends_on_column(v, settled, few) for v in new if as_text(v))
+        if self.look_ahead and any(depends):
+            settled = settle_type(self.name, self.look_ahead(self.name), self.usual.get(self.name))
+            self.evidence = None
+        if settled != self.type:
+            self.type, self._verdicts = settled, {}
 
-    def _settle(self, new: dict[Field, int], usual: FieldType) -> FieldType:
-        evidence, settled = self._evidence, self.type
-        if evidence is None:
-            return settled
-        if evidence.n_values < _MOST_VALUES:
-            for value, count in new.items():
-                evidence.add(value, count)
-            settled = evidence.settle(self.name, usual)
-        few = evidence.tally["all"] < _FEW_DOCUMENTS
-        depends = (self._condition.depends_on_column(v, settled, few) for v in new if as_text(v))
-        if self._look_ahead and any(depends):
-            self._evidence = None
-            return settle_type(self.name, self._look_ahead(self.name), usual)
-        return settled
+    def _settle(self) -> FieldType:
+        if self.evidence is None or not self._unweighed:
+            return self.type
+        for value, count in self._unweighed.items():
+            self.evidence.add(value, count)
+        self._unweighed.clear()
+        return self.evidence.settle(self.name, self.usual.get(self.name, _UNKNOWN))
+
+    def verdict(self, value: Field) -> bool | None:
+        """Whether a value meets the condition. None if that has no answer."""
+        if value not in self._verdicts:
+            if len(self._verdicts) > _MOST_VALUES:
+                self._verdicts = {}
+            self._verdicts[value] = verdict = self.condition.holds(value, self.type)
+            if self.evidence and len(self._given) < _MOST_VALUES:
+                self._given[value, bool(verdict)] = None
+        return self._verdicts[value]
+
+    def confirm(self) -> None:
+        """At the end of a stream, refuse the early verdicts that the final type overturns."""
+        self.type = self._settle()
+        for value, kept in self._given:
+            if bool(self.condition.holds(value, self.type)) != kept:
+                raise InputError(
+                    f"The later values of {self.name!r} change whether {as_text(value)!r} meets "
+                    f"{self.condition.text!r}. {PLAINLY} Leave a missing value empty."
+                )

@@ -17,7 +17,7 @@ from cca_embed.reading.files import Part, find_files
 from cca_embed.reading.formats import read_documents
 from cca_embed.reading.metadata import Sheet, path_key
 from cca_embed.reading.naming import name_parts
-from cca_embed.reading.notes import Notes, listing, silenced
+from cca_embed.reading.notes import Notes, listing
 from cca_embed.reading.values import as_text
 from cca_embed.runtime.errors import InputError
 
@@ -40,10 +40,10 @@ def load_sheet(metadata: Metadata, files: Sequence[str], encoding: str | None) -
         frame = metadata.reset_index(drop=not any(metadata.index.names))  # type: ignore[union-attr]
         columns = {str(name): as_fields(values.tolist()) for name, values in frame.items()}
         sheet = Sheet("the metadata", columns)
-    elif isinstance(metadata, str | os.PathLike):
-        sheet = _read(replace(find_files(metadata)[0], optional=False), encoding)
+    elif isinstance(metadata, str | os.PathLike) and len(found := find_files(metadata)) == 1:
+        sheet = _read(replace(found[0], optional=False), encoding)
     else:
-        raise InputError("`metadata` is the path of a table, or a DataFrame.")
+        raise InputError("`metadata` is the path of one table, or a DataFrame.")
     if not sheet.n_rows:
         raise InputError(f"{sheet.name} has no rows below its header. Check `metadata`.")
     # The members of an archive are not known yet, so there the heading has to tell.
@@ -109,14 +109,13 @@ def _read(part: Part, encoding: str | None, n_batches: int | None = None) -> She
     n_rows, decimal_comma = 0, False
     unfit = InputError(f"{part.label} is not a table. Give `metadata` a CSV file or a workbook.")
     try:
-        with silenced():
-            for batch in islice(read_documents([part], encoding, NO_TEXT), n_batches):
-                if not isinstance(batch, Batch):
-                    raise unfit
-                for name, values in batch.columns.items():
-                    column = columns.setdefault(name, [])
-                    column += [None] * (n_rows - len(column)) + list(values)
-                n_rows, decimal_comma = n_rows + len(batch.texts), batch.decimal_comma
+        for batch in islice(read_documents([part], encoding, NO_TEXT, quiet=True), n_batches):
+            if not isinstance(batch, Batch):
+                raise unfit
+            for name, values in batch.columns.items():
+                column = columns.setdefault(name, [])
+                column += [None] * (n_rows - len(column)) + list(values)
+            n_rows, decimal_comma = n_rows + len(batch.texts), batch.decimal_comma
     except InputError as error:
         raise unfit if NO_TEXT in str(error) else error from None
     padded = {name: values + [None] * (n_rows - len(values)) for name, values in columns.items()}

@@ -19,7 +19,7 @@ from cca_embed.reading.chunks import (
 from cca_embed.reading.conditions import Condition
 from cca_embed.reading.document import Batch, Document, Item, columns_of
 from cca_embed.reading.field_store import FieldStore, FieldWriter, FrameFields
-from cca_embed.reading.field_types import FieldType
+from cca_embed.reading.field_types import Evidence, FieldType
 from cca_embed.reading.fields import (
     TextField,
     as_fields,
@@ -34,8 +34,8 @@ from cca_embed.reading.files import Part, find_files, is_url
 from cca_embed.reading.formats import read_documents
 from cca_embed.reading.metadata import Join, Sheet
 from cca_embed.reading.naming import name_parts
-from cca_embed.reading.notes import Notes, silenced
-from cca_embed.reading.selection import Selection, StreamFilter
+from cca_embed.reading.notes import Notes
+from cca_embed.reading.selection import ConditionTest, Selection
 from cca_embed.reading.sheets import Metadata, load_sheet, sheets_among, zipped_files
 from cca_embed.reading.values import is_missing
 from cca_embed.runtime.errors import InputError, InputWarning
@@ -158,26 +158,30 @@ def _open_files(names: Iterable[object], reading: Reading) -> Text:
     text = Text(label, reading.new_selection())
     read = partial(read_documents, parts, reading.encoding, reading.text_field)
     repeatable = all(part.size is not None or is_url(part.name) for part in parts)  # No pipe is.
-    text.chunks = coalesce(_encoded(_kept(read, repeatable, reading, text)))
+    reread = partial(read, quiet=True) if repeatable else None
+    text.chunks = coalesce(_encoded(_kept(read(), reread, reading, text)))
     text.reopen = partial(_open_files, parts, reading) if repeatable else None
     return text
 
 
-def _kept(read: Callable[[], Items], repeatable: bool, reading: Reading, text: Text) -> Items:
+def _kept(items: Items, reread: Callable[[], Items] | None, reading: Reading, text: Text) -> Items:
     """Join the fields from outside, apply the conditions, and store the fields of what is kept."""
     selection, store = text.selection, cast(FieldStore, text.fields)
     sheets, writer = reading.sheets or (), FieldWriter(store)
 
     def look_ahead(name: str) -> Iterator[tuple[object, int]]:
-        with silenced():
-            for columns in map(columns_of, map(Join(sheets, reading.name_fields, {}), read())):
-                for at in matching(names := list(columns), name)[:1]:
-                    yield from Counter(columns[names[at]]).items()
+        join = Join(sheets, reading.name_fields, {})
+        for columns in map(columns_of, map(join, reread() if reread else ())):
+            for at in matching(names := list(columns), name)[:1]:
+                yield from Counter(columns[names[at]]).items()
 
     for sheet in (sheet for sheet in sheets if sheet.decimal_comma):
         store.usual |= dict.fromkeys(sheet.columns, FieldType(decimal_comma=True))
-    chooser = StreamFilter(selection, look_ahead if repeatable else None, store.usual)
-    for item in map(Join(sheets, reading.name_fields, selection.joins), read()):
+    tests = [
+        ConditionTest(one, evidence=Evidence(), look_ahead=reread and look_ahead, usual=store.usual)
+        for one in reading.conditions
+    ]
+    for item in map(Join(sheets, reading.name_fields, selection.joins), items):
         if isinstance(item, Batch):
             selection.text_fields |= dict.fromkeys(item.text_fields)
             if item.unread:
@@ -185,16 +189,18 @@ def _kept(read: Callable[[], Items], repeatable: bool, reading: Reading, text: T
                 continue
             if item.decimal_comma:
                 store.usual |= dict.fromkeys(item.columns, FieldType(decimal_comma=True))
-        if reading.conditions:
+        if tests:
             first, size = selection.n_seen, len(item.texts) if isinstance(item, Batch) else 1
-            if not (rows := chooser.keep(columns_of(item), size)):
+            if not (rows := selection.keep(tests, columns_of(item), size)):
                 continue
             store.input_numbers.extend(first + row for row in rows)
             item = item.take(rows) if isinstance(item, Batch) and len(rows) < size else item
         writer.add(item)
         yield item
     writer.flush()
-    store.usual |= chooser.types
+    for test in tests:
+        test.confirm()
+        store.usual[test.name] = test.type
 
 
 def _encoded(items: Items) -> Iterator[bytes]:
@@ -265,9 +271,9 @@ def _open_items(source: Iterable[object], reading: Reading) -> Text:
         return _open_files(items, reading)
     reading = _without_files(reading)
     if isinstance(first, Mapping):
-        repeatable = isinstance(source, list | tuple)
-        read = partial(_records, source if repeatable else items, reading.text_field)
-        batches = cast(Iterable[Batch], _kept(read, repeatable, reading, text))
+        read = partial(_records, wanted=reading.text_field)
+        reread = partial(read, source) if isinstance(source, list | tuple) else None
+        batches = cast(Iterable[Batch], _kept(read(items), reread, reading, text))
         return _fill(text, chain.from_iterable(batch.texts for batch in batches), reading)
     if first is None:
         text.name = f"the input{used}"

@@ -18,6 +18,8 @@ _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([A-Za-z][\w.-]*)", re
 _AMPERSAND = re.compile(
     r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.DOTALL
 )
+# Unix, SQL Server and Excel show these for a date that was never set.
+_UNSET = (date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date(1899, 12, 30), date.min)
 
 
 class Link(NamedTuple):
@@ -118,9 +120,9 @@ def _safe_xml(text: str) -> bytes:
 
 def day_of(moment: str | None) -> date | None:
     """Return the day in the site's own time zone, which is the one that its pages show."""
-    moment = (moment or "").strip()
+    moment, day = (moment or "").strip(), None
     with suppress(ValueError):
-        return date.fromisoformat(moment[:10])
+        day = date.fromisoformat(moment[:10])
     with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(moment).date()
-    return None
+        day = day or parsedate_to_datetime(moment).date()
+    return None if day in _UNSET else day

@@ -27,7 +27,7 @@ class PageError(Exception):
 
 
 class Skip(PageError):
-    """Return the page is left out on purpose."""
+    """The page is left out on purpose."""
 
     status: Status = "skipped"
 

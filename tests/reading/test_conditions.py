@@ -136,3 +136,10 @@ def test_a_stream_that_opens_with_text_is_still_compared_as_numbers():
     scores = ["pending"] * 600 + ["60", "1000"]
     records = ({"text": "a b", "score": score} for score in scores)
     assert tokenize(records, where="score>500").input_numbers.tolist() == [601]
+
+
+def test_a_verdict_that_later_values_overturn_is_refused():
+    dates = [0] * 20 + [1_600_000_000]
+    records = ({"text": "a b", "created": date} for date in dates)
+    with pytest.raises(InputError, match="later values of 'created' change whether '0' meets"):
+        tokenize(records, where="created<2021")

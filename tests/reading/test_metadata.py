@@ -105,6 +105,7 @@ def test_sheets_that_cannot_be_joined(folder, tmp_path):
         (sheet("x{}"), "fits none of the documents.*'CONS_1983.txt'"),
         (sheet()[["party"]], r"no column of it \('party'\)"),
         (folder / "LAB_1983.txt", "is not a table"),
+        (folder, "the path of one table"),
         (tmp_path / "absent.csv", "no such file"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -128,6 +129,10 @@ def test_records_are_joined_by_a_shared_id(tmp_path, kind):
 def test_several_shared_columns():
     panel = pd.DataFrame({"land": list("aabb"), "year": [1, 2, 1, 2], "party": list("wxyz")})
     assert parties([{"land": "b", "year": 1, "text": "a b"}], metadata=panel) == ["y"]
+    polls = pd.DataFrame({"land": list("aab"), "year": [1, 3, 2], "party": list("xyz")})
+    records = [{"land": "b", "year": year, "text": "a b"} for year in (2, 3)]
+    with pytest.warns(InputWarning, match="1 of 2 documents get no fields.*'b, 3'"):
+        assert tokenize(records, metadata=polls).column("party").codes.tolist() == [0, -1]
     people = pd.DataFrame({"id": [1, 2], "name": ["Ann", "Bo"], "party": ["A", "B"]})
     with pytest.raises(InputError, match=r"shares 'id', 'name'.*different rows"):
         tokenize([{"id": 1, "name": "Bo", "text": "a b"}], metadata=people)

@@ -105,3 +105,9 @@ def test_a_list_is_not_an_article(body):
 def test_furniture_does_not_pad_an_empty_page():
     with pytest.raises(Skip, match="no article text"):
         extract(f"<main><p>Subscribe to read on.</p></main><footer>{REMARK}</footer>")
+
+
+@pytest.mark.parametrize("zero", ["1970-01-01T00:00:00Z", "1969-12-31T19:00:00-05:00"])
+def test_the_zero_of_a_clock_is_no_date(zero):
+    head = f'<meta property="article:published_time" content="{zero}">'
+    assert extract(f"<article>{BODY}</article>", head).date is None
