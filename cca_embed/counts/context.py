@@ -8,7 +8,10 @@ from cca_embed.runtime.checks import check_choice, check_integer
 
 MAX_WINDOW = 100
 MAX_POSITIONS = 20
-_EXACT_DISTANCES = 16
+BAG_POWERS = {"flat": 0, "root": 0.5, "harmonic": 1}
+"""For each kind of bag, a word at distance d counts d to minus this power."""
+_EXACT_DISTANCES = 16  # a harmonic bag's weights are exact up to here
+_ROOT_SCALE = 32
 
 
 class Channel(NamedTuple):
@@ -20,16 +23,17 @@ class Channel(NamedTuple):
     @property
     def scale(self) -> int:
         """The integer that stands for a weight of 1."""
-        distances = range(1, min(self.reach, _EXACT_DISTANCES) + 1)
-        return math.lcm(*distances) if self.kind == "harmonic" else 1
+        if self.kind == "harmonic":
+            return math.lcm(*range(1, min(self.reach, _EXACT_DISTANCES) + 1))
+        return _ROOT_SCALE if self.kind == "root" else 1
 
     @property
     def weights(self) -> dict[int, int]:
-        """The integer added for a word at each offset. Past distance 16, 1/d is rounded."""
+        """The integer added for a word at each offset: its weight times ``scale``, rounded."""
         if self.kind == "position":
             return {self.reach: 1}
         return {
-            offset: round(self.scale / abs(offset)) if self.kind == "harmonic" else 1
+            offset: round(self.scale / abs(offset) ** BAG_POWERS[self.kind])
             for offset in range(-self.reach, self.reach + 1)
             if offset
         }
@@ -55,9 +59,12 @@ class Context:
 
     @classmethod
     def bag(cls, window: int, weighting: str = "harmonic") -> "Context":
-        """One channel for both sides, weighted by 1/distance (``"harmonic"``) or ``"flat"``."""
+        """One channel for both sides.
+
+        A word at distance d counts 1/d (``"harmonic"``), about 1/√d (``"root"``) or 1 (``"flat"``).
+        """
         check_integer("window", window, 1, MAX_WINDOW)
-        check_choice("weighting", weighting, ["harmonic", "flat"])
+        check_choice("weighting", weighting, list(BAG_POWERS))
         return cls((Channel(weighting, int(window)),))
 
     @property

@@ -23,13 +23,16 @@ from cca_embed.text.tokens import LINE_END, Tokens
 
 _BUDGET_PER_TOKEN = 32  # a segment takes 8 bytes a token, so a quarter of the budget
 _MAX_SEGMENT = 1 << 28
-_SMALL_INDEX = 1 << 22  # places
+_SMALL_INDEX = 1 << 22  # tokens that are indexed in one go
+_TOTALS_CHUNK = 1 << 18  # tokens whose flags stay in the cache
 
-Keep = Callable[[Block, Channel, int], Block]
-"""From a block of counts, its channel and its number of columns, to a block of its own memory."""
+Converter = Callable[[Block, slice], Block]
+"""From a block of counts and its rows to the block that is stored, which has its own memory."""
+Keep = Callable[[Channel, int], Converter]
+"""From a channel and the sum of all its counts to the converter of its blocks."""
 
 
-def _exactly(block: Block, channel: Channel, columns: int) -> Block:
+def _exactly(block: Block, rows: slice) -> Block:
     return Block(block.indptr, block.indices.copy(), narrow(block.data))
 
 
@@ -75,10 +78,14 @@ def count_tokens(
     context: Context,
     min_count: int,
     max_vocab: int | None,
-    keep: Keep = _exactly,
+    keep: Keep | None = None,
     use_up: bool = False,
 ) -> Counts:
-    """:func:`count`, for text that has been read. Only what ``keep`` makes of a block is held."""
+    """Count text that has been read, as :func:`count` does.
+
+    With ``keep``, each block is converted as soon as it is complete, and only the result is held.
+    With ``use_up``, the tokens are freed as they are read.
+    """
     size = vocabulary_size(tokens.frequencies, min_count, max_vocab)
     frequencies = tokens.frequencies[:size]
     bounds = row_bounds(frequencies, context)
@@ -101,37 +108,70 @@ def count_ids(
     context: Context,
     bounds: np.ndarray,
     n_tokens: int,
-    keep: Keep = _exactly,
+    keep: Keep | None = None,
 ) -> list[RowBlocks]:
     """One matrix a channel, for a stream of ids in which those from ``bounds[-1]`` up are gaps."""
-    size = int(bounds[-1])
-    pieces: list[list[list[Stored]]] = [[[] for _ in bounds[1:]] for _ in context.channels]
-    shelf = Shelf()
+    size, channels = int(bounds[-1]), context.channels
+    pieces: list[list[list[Stored]]] = [[[] for _ in bounds[1:]] for _ in channels]
+    converters: list[Converter] = [_exactly] * len(channels)
+    shelf, totals = Shelf(), [0] * len(channels)
     with progress("Counting", n_tokens) as advance:
         for segment, whole in _segments(blocks, size, context.window):
             release_freed()
-            bands = _count_segment(segment, context, bounds, keep if whole else _exactly)
+            if keep:
+                more = _totals(segment, size, context)
+                totals = [a + b for a, b in zip(totals, more, strict=True)]
+            if keep and whole:
+                converters = list(map(keep, channels, totals))
+            bands = _count_segment(segment, context, bounds, converters)
             for band, (counted, tokens) in enumerate(bands):
                 for channel, block in zip(pieces, counted, strict=True):
                     channel[band].append(shelf.put(*block))
                 advance(tokens)
+    del segment
     release_freed()
-    if len(pieces[0][0]) == 1:
+    if whole:
         return [RowBlocks(bounds, size, (band[0] for band in channel)) for channel in pieces]
 
-    def total(channel: Channel, band: list[Stored]) -> Block:
-        return keep(add_blocks(Block(*band.pop().load()) for _ in range(len(band))), channel, size)
+    def add_up(convert: Converter, bands: list[list[Stored]], i: int) -> Block:
+        block = add_blocks(Block(*bands[i].pop().load()) for _ in range(len(bands[i])))
+        return convert(block, slice(bounds[i], bounds[i + 1]))
 
+    converters = list(map(keep, channels, totals)) if keep else converters
     return [
-        RowBlocks.store(bounds, size, parallel_map(partial(total, channel), bands))
-        for channel, bands in zip(context.channels, pieces, strict=True)
+        RowBlocks.store(bounds, size, parallel_map(partial(add_up, convert, b), range(len(b))))
+        for convert, b in zip(converters, pieces, strict=True)
+    ]
+
+
+def _totals(ids: np.ndarray, size: int, context: Context) -> list[int]:
+    """The sum of each channel's counts in a segment, found without counting them."""
+    window = context.window
+
+    def pairs_by_distance(chunk: slice) -> np.ndarray:
+        part, length = ids[window + chunk.start : 2 * window + chunk.stop], chunk.stop - chunk.start
+        in_line, known = part >= 0, part.view(np.uint32) < size
+        reaching, pairs = known[:length].copy(), np.zeros(window + 1, np.int64)
+        for d in range(1, window + 1):
+            reaching &= in_line[d : d + length]
+            pairs[d] = np.count_nonzero(reaching & known[d : d + length])
+        return pairs
+
+    chunks = slices(len(ids) - 2 * window, _TOTALS_CHUNK)
+    pairs = sum(parallel_map(pairs_by_distance, chunks), np.zeros(window + 1, np.int64))
+    return [
+        sum(weight * int(pairs[abs(offset)]) for offset, weight in channel.weights.items())
+        for channel in context.channels
     ]
 
 
 def _segments(
     blocks: Iterable[np.ndarray], size: int, window: int
 ) -> Iterator[tuple[np.ndarray, bool]]:
-    """Runs of ids that fit the budget, with ``window`` more on both sides, and if one is all."""
+    """Yield segments of ids that fit the budget, each with whether it is the whole text.
+
+    A segment carries ``window`` ids of its neighbours on both sides.
+    """
     limit = max(1, min(memory_budget() // _BUDGET_PER_TOKEN, _MAX_SEGMENT))
     buffer = np.empty(limit + 3 * window, np.int32)  # only the pages that are used take memory
     buffer[:window] = LINE_END
@@ -151,10 +191,10 @@ def _segments(
 
 def _index(
     ids: np.ndarray, window: int, bounds: np.ndarray
-) -> Iterator[tuple[np.ndarray, list[np.ndarray]]]:
-    """A counting sort of the places by word, for about a quarter of the text at a time.
+) -> Iterator[tuple[np.ndarray, list[tuple[slice, np.ndarray]]]]:
+    """Sort the places of the text by word, about a quarter of them at a time to save memory.
 
-    Each result is the places, and for each band the marks between those of one word and the next.
+    Each result is the places, and a list of bands: their rows, and where each row's places start.
     """
     size, body = int(bounds[-1]), ids[window:-window]
     chunks = slices(len(body), len(body) // min(thread_count(), 16) + 1) or [slice(0, 0)]
@@ -173,38 +213,43 @@ def _index(
     for first, last in pairwise(groups):
         own = bounds[first : last + 1]
         parallel_for(partial(scatter, own[0], own[-1]), range(len(chunks)))
-        yield places, [starts[a : b + 1] - starts[own[0]] for a, b in pairwise(own)]
+        yield places, [(slice(a, b), starts[a : b + 1] - starts[own[0]]) for a, b in pairwise(own)]
 
 
 def _count_segment(
-    ids: np.ndarray, context: Context, bounds: np.ndarray, keep: Keep
+    ids: np.ndarray, context: Context, bounds: np.ndarray, converters: list[Converter]
 ) -> Iterator[tuple[list[Block], int]]:
-    """For each band of rows, its block of every channel and the tokens that it covers."""
-    size, weights = int(bounds[-1]), [channel.weights for channel in context.channels]
-    stride = (size // 4096 + 1) * 4096  # a channel's cells, the gap's included
-    terms = [
-        (offset, c * stride, weight)
-        for c, part in enumerate(weights)
-        for offset, weight in part.items()
-    ]
-    table = np.array(sorted(terms, key=lambda term: (term[0] > 0, abs(term[0])))).T.copy()
+    """For each band of rows, yield its block of every channel and the tokens that it covers."""
+    size, bags = int(bounds[-1]), [c for c in context.channels if c.kind != "position"]
+    reach = max((bag.reach for bag in bags), default=0)
+    weights = np.array([[bag.weights.get(d + 1, 0) for d in range(reach)] for bag in bags], "i8")
+    weights = weights.reshape(len(bags), reach)
+    positions = max((abs(c.reach) for c in context.channels if c not in bags), default=0)
+    sides = [Channel("position", side * (d + 1)) for d in range(positions) for side in (-1, 1)]
+    counted = bags + sides  # in the kernel's order
+    offsets, largest = [len(c.weights) for c in counted], max(2 * weights.sum(axis=1), default=1)
     scratch = threading.local()  # fresh pages would cost more than the counting
 
-    def count_band(places: np.ndarray, own: np.ndarray) -> tuple[list[Block], int]:
-        room = [np.minimum(np.diff(own) * len(part), size).sum() + 1 for part in weights]
-        indptr = np.empty((len(weights), len(own)), np.int64)
+    def count_band(places: np.ndarray, band: tuple[slice, np.ndarray]) -> tuple[list[Block], int]:
+        rows, starts = band
+        occurrences = np.diff(starts)
+        room = [np.minimum(occurrences * n, size).sum() + kernels.SLACK for n in offsets]
+        indptr = np.empty((len(counted), len(starts)), np.int64)
         indptr[:, 0] = np.cumsum(room) - room
-        if len(getattr(scratch, "data", ())) < sum(room):
-            scratch.indices, scratch.data = (np.empty(2 * sum(room), t) for t in ("i4", "i8"))
-            scratch.cells = kernels.accumulator(len(weights) * stride)
+        dtype = np.uint32 if occurrences.max() * largest < 2**32 else np.int64
+        if len(getattr(scratch, "data", ())) < sum(room) or scratch.data.dtype != dtype:
+            scratch.indices, scratch.data = (np.empty(2 * sum(room), t) for t in (np.int32, dtype))
+            scratch.cells = kernels.accumulator(len(counted), size, dtype)
         indices, data = scratch.indices, scratch.data
-        kernels.count_rows(ids, places, own, size, *table, *scratch.cells, indptr, indices, data)
-        blocks = [
-            keep(Block(ends - ends[0], indices[part], data[part]), channel, size)
-            for channel, ends in zip(context.channels, indptr, strict=True)
-            for part in [slice(ends[0], ends[-1])]
-        ]
-        return blocks, int(own[-1] - own[0])
+        kernels.count_rows(
+            ids, places, starts, size, weights, positions, *scratch.cells, indptr, indices, data
+        )
+        blocks = []
+        for channel, convert in zip(context.channels, converters, strict=True):
+            ends = indptr[counted.index(channel)]
+            part = slice(ends[0], ends[-1])
+            blocks.append(convert(Block(ends - ends[0], indices[part], data[part]), rows))
+        return blocks, int(occurrences.sum())
 
     for places, bands in _index(ids, context.window, bounds):
         yield from parallel_map(partial(count_band, places), bands)

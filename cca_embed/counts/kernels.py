@@ -2,15 +2,22 @@
 
 The text is first indexed by word. One row of the matrix is then a walk over that word's
 occurrences, adding into a dense accumulator: no hash table, and no row shared between threads.
+
+The accumulator has one stretch of cells for each channel. A word's cell lies ``GROUP`` past the
+start of the stretch, so that the id of a line end, which is -1, has a cell too. One flag for each
+group of cells records whether a row has touched it.
 """
 
 import numpy as np
 
-from cca_embed.linalg.simd import lowest_bit, prefetch
+from cca_embed.linalg.simd import count_bits, lowest_bit, nonzero_bits, prefetch
 from cca_embed.runtime.jit import kernel
 from cca_embed.runtime.tally import tally
 
-_AHEAD = 8
+GROUP = 32  # cells that share a flag
+SCAN = 64  # flags that are read at once
+SLACK = 4  # columns that are listed at once, whether or not that many are left
+_AHEAD = 8  # occurrences between asking for a stretch of text and reading it
 
 
 def histogram(ids: np.ndarray, size: int) -> np.ndarray:
@@ -33,10 +40,11 @@ def scatter(
         cursors[word] = at + (at < room)
 
 
-def accumulator(cells: int) -> tuple[np.ndarray, ...]:
-    """The working arrays of :func:`count_rows`, which leaves them as it found them."""
-    sums, fine, coarse = (np.zeros(cells // share, np.int64) for share in (1, 64, 4096))
-    return sums, np.empty(cells + 1, np.uint32), fine, coarse
+def accumulator(channels: int, size: int, dtype: type) -> tuple[np.ndarray, ...]:
+    """The cells, flags and list of groups that :func:`count_rows` works in and leaves clear."""
+    groups = ((GROUP + size) // (GROUP * SCAN) + 1) * SCAN
+    cells: np.ndarray = np.zeros(channels * groups * GROUP, dtype)
+    return cells, np.zeros(channels * groups, np.uint8), np.empty(groups, np.int32)
 
 
 @kernel(allocates=False)
@@ -45,70 +53,86 @@ def count_rows(
     places: np.ndarray,
     starts: np.ndarray,
     size: int,
-    offsets: np.ndarray,
-    bases: np.ndarray,
-    weights: np.ndarray,
-    sums: np.ndarray,
-    touched: np.ndarray,
-    fine: np.ndarray,
-    coarse: np.ndarray,
+    bags: np.ndarray,
+    positions: int,
+    cells: np.ndarray,
+    flags: np.ndarray,
+    groups: np.ndarray,
     indptr: np.ndarray,
     indices: np.ndarray,
     data: np.ndarray,
 ) -> None:
     """Fill one CSR block per channel for the words whose places begin at ``starts``.
 
-    ``ids`` holds ``size`` for a gap and a negative number for a line end. The word at each of the
-    ``offsets`` adds a weight to a channel, whose cells begin at a base. The offsets run outwards
-    on the left, then as many on the right. Column 0 of ``indptr`` says where each channel begins
-    in ``indices`` and ``data``.
+    ``ids`` holds ``size`` for a gap and -1 for a line end. The first channels are the rows of
+    ``bags``, which give the weights of the distances 1, 2 and so on. Those that follow are the
+    offsets -1, 1, -2, 2 and so on, out to ``positions``. Column 0 of ``indptr`` says where each
+    channel begins in ``indices`` and ``data``.
     """
-    channels, half, window = len(indptr), len(offsets) // 2, offsets[-1]
-    stride, last = len(sums) // channels, starts[-1] - 1
+    stride, last = len(groups) * GROUP, starts[-1] - 1
+    window = max(bags.shape[1], positions)
     for row in range(len(starts) - 1):
-        found = np.uint64(0)
-        # A common word touches so many cells that it is quicker to look at them all afterwards.
-        common = (starts[row + 1] - starts[row]) * half > len(sums) // 2
         for p in range(starts[row], starts[row + 1]):
-            later = places[np.uint64(p + _AHEAD if p + _AHEAD < last else last)]
+            later = places[np.uint64(min(p + _AHEAD, last))]
             prefetch(ids, later - window)
             prefetch(ids, later - window // 3)
             prefetch(ids, later + window // 3)
             prefetch(ids, later + window)
-            place = places[np.uint64(p)]
-            for side in range(2):
-                for t in range(np.uint64(side * half), np.uint64(side * half + half)):
-                    word = ids[np.uint64(place + offsets[t])]
-                    if word < 0:
-                        break
-                    cell = np.uint64(bases[t] + word)
-                    before = sums[cell]
-                    sums[cell] = before + weights[t]
-                    if not common:
-                        touched[found] = cell
-                        found += np.uint64(before == 0)
-        # Two levels of bits sort the touched cells without a comparison.
-        for t in range(found):
-            cell = np.uint64(touched[t])
-            fine[cell >> 6] |= 1 << (cell & 63)
-            coarse[cell >> 12] |= 1 << ((cell >> 6) & 63)
-        for channel in range(channels):
-            base, n = channel * stride, indptr[channel, row]
-            for column in range(size + 1 if common else 0):
-                total, sums[np.uint64(base + column)] = sums[np.uint64(base + column)], 0
-                indices[np.uint64(n)], data[np.uint64(n)] = column, total
-                n += (total != 0) & (column < size)
-            for a in range(base >> 12, (base + stride) >> 12):
-                groups, coarse[np.uint64(a)] = coarse[np.uint64(a)], 0
-                while groups:
-                    b = np.uint64(64 * a + lowest_bit(groups))
-                    groups &= groups - 1
-                    bits, fine[b] = fine[b], 0
-                    while bits:
-                        at = 64 * np.int64(b) + lowest_bit(bits)
-                        bits &= bits - 1
-                        indices[np.uint64(n)] = at - base
-                        data[np.uint64(n)] = sums[np.uint64(at)]
-                        sums[np.uint64(at)] = 0
-                        n += at - base < size
-            indptr[channel, row + 1] = n
+            place = np.int64(places[np.uint64(p)])
+            # Where a line ends cannot be predicted, so no branch asks. Its id stays in `ended`,
+            # whose sign then turns the weights on that side to zero.
+            for bag in range(len(bags)):
+                base, ended_left, ended_right = bag * stride + GROUP, 0, 0
+                for d in range(bags.shape[1]):
+                    left, right = ids[np.uint64(place - 1 - d)], ids[np.uint64(place + 1 + d)]
+                    ended_left, ended_right = ended_left | left, ended_right | right
+                    weight = bags[np.uint64(bag), np.uint64(d)]
+                    _add(cells, flags, base + left, weight & ~(ended_left >> 63))
+                    _add(cells, flags, base + right, weight & ~(ended_right >> 63))
+            base, ended_left, ended_right = len(bags) * stride + GROUP, 0, 0
+            for d in range(positions):
+                left, right = ids[np.uint64(place - 1 - d)], ids[np.uint64(place + 1 + d)]
+                ended_left, ended_right = ended_left | left, ended_right | right
+                _add(cells, flags, base + 2 * d * stride + left, ended_left >= 0)
+                _add(cells, flags, base + (2 * d + 1) * stride + right, ended_right >= 0)
+        for channel in range(len(indptr)):
+            first, base = indptr[channel, row], channel * stride + GROUP
+            cells[np.uint64(base + size)] = 0
+            stop = _list_columns(cells, flags, groups, channel * len(groups), indices, first)
+            for n in range(np.uint64(first), np.uint64(stop)):
+                cell = np.uint64(base + indices[n])
+                data[n], cells[cell] = cells[cell], 0
+            indptr[channel, row + 1] = stop
+
+
+@kernel(allocates=False)
+def _add(cells: np.ndarray, flags: np.ndarray, cell: int, weight: int) -> None:
+    cells[np.uint64(cell)] += weight
+    flags[np.uint64(cell) // np.uint64(GROUP)] = 1
+
+
+@kernel(allocates=False)
+def _list_columns(
+    cells: np.ndarray, flags: np.ndarray, groups: np.ndarray, first: int, out: np.ndarray, n: int
+) -> int:
+    """Write the columns of one channel's non-zero cells from ``out[n]`` on, and return the end.
+
+    The channel's flags begin at ``first``, and are cleared. ``out`` needs ``SLACK`` spare places.
+    """
+    touched = 0
+    for start in range(0, len(groups), SCAN):
+        bits = nonzero_bits(flags, first + start, SCAN)
+        while bits:
+            groups[np.uint64(touched)] = start + lowest_bit(bits)
+            touched, bits = touched + 1, bits & (bits - 1)
+    for i in range(touched):
+        group = groups[np.uint64(i)]
+        flags[np.uint64(first + group)] = 0
+        bits = nonzero_bits(cells, (first + group) * GROUP, GROUP)
+        at, n = n, n + count_bits(bits)
+        while at < n:
+            for j in range(SLACK):
+                out[np.uint64(at + j)] = (group - 1) * GROUP + lowest_bit(bits | 1 << GROUP)
+                bits &= bits - 1
+            at += SLACK
+    return n

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from cca_embed.linalg.packed import pack_roots
-from cca_embed.linalg.spmm import block_product, drain_panel
+from cca_embed.linalg.spmm import multiply_block, product_row
 from cca_embed.runtime.spill import Shelf, Stored
 from cca_embed.runtime.threads import parallel_for, parallel_map, slices, thread_count
 
@@ -56,15 +55,12 @@ class Block(NamedTuple):
         sums[filled] = np.add.reduceat(self.data, self.indptr[:-1][filled], dtype=sums.dtype)
         return sums
 
-    def roots(self, unit: float, columns: int) -> "Block":
-        """The packed block of ``sqrt(unit * counts)``."""
-        entries = pack_roots(self.indices, self.data, unit, columns)
-        return Block(self.indptr, entries, self.row_sums())
-
     def product(self, rows: slice, panel: np.ndarray, columns: int) -> np.ndarray:
         """As many of its first rows as ``rows`` spans, times a panel."""
-        indptr = self.indptr[: rows.stop - rows.start + 1]
-        return block_product(indptr, self.indices, self.data, panel, columns)
+        row = product_row(panel)
+        out = np.empty((rows.stop - rows.start, len(row)), row.dtype)
+        multiply_block(self, columns, panel, np.ones(len(out), out.dtype), out, 0, add=False)
+        return out
 
 
 def cut(costs: np.ndarray, target: int) -> np.ndarray:
@@ -154,8 +150,8 @@ class RowBlocks:
 
         def run(group: slice) -> None:
             for handle, rows in pairs[group]:
-                product = Block(*handle.load()).product(rows, panel, self.shape[1])
-                drain_panel(product, out[rows], first, scale[rows], add)
+                block = handle.load()
+                multiply_block(block, self.shape[1], panel, scale[rows], out[rows], first, add)
 
         # A block's share of a corner is less work than handing it to a thread.
         parallel_for(run, slices(len(pairs), len(pairs) // (TASKS * thread_count()) + 1))

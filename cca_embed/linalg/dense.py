@@ -49,17 +49,6 @@ def gaussian(shape: tuple[int, int], dtype: np.dtype, *seed: int) -> np.ndarray:
     return out
 
 
-def fill_uniform(out: np.ndarray, bound: float, seed: int) -> None:
-    """Overwrite with entries between -bound and bound: far quicker to draw than normal ones."""
-
-    def fill(rows: slice) -> None:
-        block = np.random.default_rng([seed, rows.start]).random(dtype=out.dtype, out=out[rows])
-        block -= 0.5
-        block *= 2 * bound
-
-    parallel_for(fill, slices(len(out), BLOCK_ROWS))
-
-
 def orthonormalize(tall: np.ndarray, *, rough: bool = False) -> np.ndarray:
     """Overwrite ``tall`` with the Q of its thin QR factorisation, and return it.
 

@@ -100,8 +100,8 @@ class ScaledPart(NamedTuple):
     def multiply(
         self, X: np.ndarray, out: np.ndarray, add: bool = False, halved: bool = False
     ) -> None:
-        """Write, or ``add``, the product with X to ``out``."""
-        for columns in panel_columns(X):
+        """Write, or ``add``, the product with as many of X's columns as ``out`` has."""
+        for columns in panel_columns(out, halved):
             panel = pack(X, columns, self.right, halved)
             self.matrix.multiply(panel, self.left, out, columns.start, add)
 
@@ -152,20 +152,21 @@ class WideOperator(SparseOperator):
     def corner_step(self, Q: np.ndarray, out: np.ndarray, width: int, halved: bool) -> np.ndarray:
         """:meth:`power_step` through the first ``width`` columns of each part alone.
 
-        If the parts are packed, Q and ``out`` may be short too, for the first rows alone. ``out``
-        may begin with Q itself if the parts share their ``left``.
+        Q and ``out`` may be short too, for the first rows alone.
         """
         room = np.empty(0, self.dtype)
-        for columns in panel_columns(Q):
+        for columns in panel_columns(Q, halved):
             own = slice(0, columns.stop - columns.start)
             panel, packed_with = Q, np.empty(0)
             for i, (left, matrix, transpose, right) in enumerate(self.parts):
                 if not np.array_equal(left, packed_with):
                     panel, packed_with = pack(Q, columns, left, halved), left
-                if room.shape != (shape := (min(len(right), width), panel.shape[1] << halved)):
-                    room = empty_panel(*shape, self.dtype)
-                transpose.multiply(panel, right * right, room)
-                middle = pack(room, own, np.ones_like(right), halved) if halved else room
+                shape = min(len(right), width), panel.shape[1] << halved
+                if room.size < shape[0] * shape[1]:
+                    room = empty_panel(*shape, self.dtype).ravel()
+                middle = room[: shape[0] * shape[1]].reshape(shape)
+                transpose.multiply(panel, right * right, middle)
+                middle = pack(middle, own, np.ones_like(right), halved) if halved else middle
                 matrix.multiply(middle, left, out, columns.start, i > 0)
         return out
 

@@ -16,18 +16,34 @@ def column_mask(columns: int) -> int:
     return (1 << (columns - 1).bit_length()) - 1
 
 
-def pack_roots(indices: np.ndarray, counts: np.ndarray, unit: float, columns: int) -> np.ndarray:
-    """The entries for ``sqrt(unit * counts)``, which must lie between 1/16 and 2 ** 27."""
-    entries = np.empty(len(indices), np.uint32)
-    _pack(indices, counts, np.float32(unit), np.uint32(column_mask(columns)), entries)
-    return entries
-
-
 @kernel(allocates=False)
-def _pack(
-    indices: np.ndarray, counts: np.ndarray, unit: np.float32, mask: np.uint32, out: np.ndarray
+def pack_roots(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    counts: np.ndarray,
+    unit: np.float32,
+    left: np.ndarray,
+    right: np.ndarray,
+    least: np.float32,
+    mask: int,
+    out_indptr: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    half = mask >> 1
-    for i in range(len(out)):
-        bits = np.float32(np.sqrt(np.float32(counts[i]) * unit)).view(np.uint32)
-        out[i] = (((bits - OFFSET) << SHIFT) + half) & ~mask | indices[i]
+    """Pack the roots ``sqrt(unit * counts)`` of a CSR block that are high enough.
+
+    A root is kept if it passes ``left[row] * right[column]`` by more than ``least``. It must lie
+    between 1/16 and 2 ** 27.
+    """
+    kept = np.uint64(0)
+    for row in range(len(left)):
+        start, stop, own = np.uint64(indptr[row]), np.uint64(indptr[row + 1]), left[row]
+        # The first loop has no dependence between its steps, so it runs on vectors.
+        for i in range(start, stop):
+            root = np.float32(np.sqrt(np.float32(counts[i]) * unit))
+            bits = ((root.view(np.uint32) - OFFSET) << SHIFT) + (mask >> 1)
+            high = root - own * right[np.uint32(indices[i])] > least
+            out[i] = bits & ~mask | indices[i] if high else 0
+        for i in range(start, stop):
+            out[kept] = entry = out[i]
+            kept += np.uint64(entry != 0)
+        out_indptr[row + 1] = kept

@@ -1,7 +1,5 @@
 """Left singular vectors in as few passes as possible, for when three digits are enough."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
 from cca_embed.linalg import dense
@@ -9,73 +7,52 @@ from cca_embed.linalg.operators import WideOperator
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.threads import parallel_for, slices
 
-CACHED_ROWS = 2048  # a panel this short stays in cache, so halving it would only add error
-CORNERS, LARGE_CORNERS = (8, 8, 16), (32, 64)  # the side of each pass's corner, in sketch sizes
-NOISE = 0.01  # beside a column's length
-RESOLUTION = 5e-4  # of singular values beside the largest: their squares are what is computed
+CACHED_ROWS = 2048  # A panel this short stays in cache, so halving it would only add error.
+CORNERS, LARGE_CORNER = (4, 4, 4, 8, 16, 32), 64
+"""The side of each pass's corner, in sketch sizes. The last is for a matrix thrice as large."""
+ISLAND_COLUMNS, NOISE = 32, 0.01  # Rows that no corner reaches start from columns this faint.
+RESOLUTION = 5e-4  # Singular values are found as squares, so those this far below the top are 0.
 
 
 def shifted_svd(
-    A: WideOperator, k: int, size: int, stops: Sequence[int], seed: int, warm_up: bool = False
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The top ``k`` of U and s after each number q of power iterations in ``stops``.
+    A: WideOperator, k: int, size: int, passes: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Estimates of the top ``k`` of U and s, from a sketch of ``size`` columns.
 
-    This takes the same 2q + 2 products as Algorithm 2, and gets more from them. The Gaussian
-    start is on A's short side, and U comes from the SVD of the last Y = A Aᵗ Q instead of a
-    projection, so every product sharpens it. Between passes, half of the smallest eigenvalue of
-    Qᵗ Y is taken off A Aᵗ, which widens the gaps in its spectrum. Fewer than ``k`` columns mean
-    that the matrix has that rank.
+    Cheap passes over A's top left corner come first, and then ``passes`` over the whole of A. A
+    pass is Y = A Aᵗ Q. U comes from the SVD of the last Y instead of a projection, so every product
+    sharpens it. Between passes, half of the smallest eigenvalue of Qᵗ Y is taken off A Aᵗ, which
+    widens the gaps in its spectrum. After few passes s is too low.
 
-    With ``warm_up``, passes over A's top left corner come first. They stand for the first of the
-    q + 1 whole passes, unless that is the only one. A's parts must then be packed, and share their
-    left scaling.
+    A's parts must share their left scaling. Fewer than ``k`` columns mean that A has that rank.
     """
     rows = A.shape[0]
     halved, size = rows > CACHED_ROWS, min(size, rows)
-    warm_up = warm_up and size < rows
-    passes = [max(q, 1) if warm_up else q + 1 for q in stops]
-    with progress("Factorising", passes[-1] + warm_up) as advance:
-        if warm_up:
-            Y = _warm_start(A, size, seed, halved)
-            advance(1)
-        else:
-            Y = dense.orthonormalize(dense.gaussian((rows, size), A.dtype, seed), rough=True)
-        for done in range(1, passes[-1] + 1):
-            Q = dense.orthonormalize(Y, rough=True) if done > 1 else Y
-            if warm_up and done == passes[-1]:  # Q is not needed again
-                Y = A.corner_step(Q, Q, A.shape[1], halved)
-            else:
-                Y = A.power_step(Q, halved)
-            advance(1)
-            for _ in range(passes[:-1].count(done)):
-                yield _leading(Y, k)
-            if done < passes[-1] and size < rows:
+    if size == rows:
+        return _leading(A.power_step(np.eye(rows, dtype=A.dtype), halved), k)
+    corners = [*CORNERS, LARGE_CORNER] if 3 * LARGE_CORNER * size <= rows else CORNERS
+    steps = [(side * size, min(side * size, rows)) for side in corners]
+    steps += [(A.shape[1], rows)] * passes
+    Y = dense.gaussian((steps[0][1], size), A.dtype, seed)
+    with progress("Factorising", len(steps)) as advance:
+        for done, (width, height) in enumerate(steps, 1):
+            Q = dense.orthonormalize(Y, rough=True)
+            Y = A.corner_step(Q, np.empty((height, size), A.dtype), width, halved)
+            if len(Q) < height == rows:
+                _reach_islands(A, Y, seed)
+            elif len(Q) == height and done < len(steps):
                 _shift(Y, Q)
-    del Q
-    found = [_leading(Y, k)]
-    del Y  # the caller needs the room
-    yield found.pop()
+            del Q
+            advance(1)
+    return _leading(Y, k)
 
 
-def _warm_start(A: WideOperator, size: int, seed: int, halved: bool) -> np.ndarray:
-    """Nearly orthonormal columns that are near the leading vectors of a corner of A.
-
-    The corner is the commonest words and contexts. It holds most of the counts in few entries.
-    Faint noise fills the other rows, so that words with no path to the corner get a vector too.
-    """
-    rows = A.shape[0]
-    corners = [min(m * size, rows) for m in CORNERS]
-    corners += [m * size for m in LARGE_CORNERS if 3 * m * size <= rows]
-    Q = dense.orthonormalize(dense.gaussian((corners[0], size), A.dtype, seed), rough=True)
-    for corner in corners:
-        Y = A.corner_step(Q, np.empty((corner, size), A.dtype), corner, halved)
-        if len(Y) == len(Q):
-            _shift(Y, Q)
-        Q = dense.orthonormalize(Y, rough=True)
-    start = np.empty((rows, size), A.dtype)
-    start[: len(Q)] = Q
-    dense.fill_uniform(start[len(Q) :], NOISE / rows**0.5, seed)
-    return start
+def _reach_islands(A: WideOperator, Y: np.ndarray, seed: int) -> None:
+    """Give the rows that have no path to the corner a faint pass of their own, from noise."""
+    if (lost := np.flatnonzero(Y[:, 0] == 0)).size:
+        noise = np.zeros((len(Y), min(Y.shape[1], ISLAND_COLUMNS)), Y.dtype)
+        noise[lost] = dense.gaussian(noise[lost].shape, Y.dtype, seed) * (NOISE / len(Y) ** 0.5)
+        Y[lost, : noise.shape[1]] += A.power_step(noise, halved=True)[lost]
 
 
 def _shift(Y: np.ndarray, Q: np.ndarray) -> None:
@@ -88,9 +65,10 @@ def _shift(Y: np.ndarray, Q: np.ndarray) -> None:
 
 
 def _leading(Y: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """U, which overwrites the first columns of Y = U s² Wᵗ, and s."""
     values, rotation = np.linalg.eigh(dense.gram(Y, exact=True))
     s = np.maximum(values[::-1][:k], 0) ** 0.25
     s = s[s > RESOLUTION * s[0]]
-    U = dense.matmul(Y, rotation[:, ::-1][:, : len(s)] / s**2)
+    U = dense.matmul(Y, rotation[:, ::-1][:, : len(s)] / s**2, out=Y[:, : len(s)])
     dense.fix_signs(U)
     return U, s

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 
 SHIFT = 4  # the bits of a float32 that a packed entry lacks: its sign, and three of its exponent
 OFFSET = (127 - 4) << 23  # what they would have held: the smallest value is 1/16
+PAIRS = 16  # the pairs of columns in one cache line of a halved panel
 _INT32 = ir.IntType(32)
 _AHEAD = 48  # non-zeros between asking for a row and using it
 
@@ -21,18 +22,18 @@ _AHEAD = 48  # non-zeros between asking for a row and using it
 def add_rows(
     typing: Any, out: Any, panel: Any, indices: Any, data: Any, start: Any, stop: Any, size: Any
 ) -> Any:
-    """``out += data[j] * panel[indices[j]]`` for j from ``start`` to ``stop``, in that order.
+    """Set ``out`` to the sum of ``data[j] * panel[indices[j]]``, from ``start`` to ``stop``.
 
-    ``size``, a constant, is the bytes in ``out``. A uint32 panel holds bfloat16 pairs: the first
-    half of the columns in the high bits and the second half in the low bits. If ``indices`` is
-    uint32 it holds packed entries, and ``data`` is their column mask.
+    ``size``, a constant, is the bytes in a row of the panel. A uint32 panel is halved, as
+    ``linalg.spmm`` describes. If ``indices`` is uint32 it holds packed entries, and ``data`` is
+    their column mask.
     """
     if not isinstance(size, types.IntegerLiteral):
         return None
     bits = out.dtype.bitwidth
-    width = 8 * size.literal_value // bits
+    lanes = 8 * size.literal_value // bits
     halved, packed = panel.dtype == types.uint32, indices.dtype == types.uint32
-    lanes = width // 2 if halved else width
+    width = 2 * lanes if halved else lanes
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def array(i: int) -> Any:
@@ -61,7 +62,7 @@ def add_rows(
             return builder.bitcast(whole, ir.FloatType())
 
         target = builder.bitcast(target.data, vector.as_pointer())
-        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
+        total = cgutils.alloca_once_value(builder, vector(None))
         last = builder.sub(columns.nitems, index(1))
         with cgutils.for_range_slice(builder, arguments[4], arguments[5], index(1)) as (j, _):
             ahead = builder.add(j, index(_AHEAD))
@@ -81,10 +82,10 @@ def add_rows(
 
 def _unpack(builder: Any, pairs: Any) -> Any:
     lanes = pairs.type.count
-    high = builder.and_(pairs, ir.Constant(pairs.type, [-1 << 16] * lanes))
     low = builder.shl(pairs, ir.Constant(pairs.type, [16] * lanes))
-    order = ir.Constant(ir.VectorType(_INT32, 2 * lanes), list(range(2 * lanes)))
-    return builder.shuffle_vector(high, low, order)
+    lines = range(0, lanes, PAIRS)
+    order = [line + half + lane for line in lines for half in (0, lanes) for lane in range(PAIRS)]
+    return builder.shuffle_vector(pairs, low, ir.VectorType(_INT32, 2 * lanes)(order))
 
 
 def _broadcast(builder: Any, value: Any, vector: Any) -> Any:
@@ -120,3 +121,32 @@ def lowest_bit(typing: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def count_bits(typing: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit integer."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic(prefer_literal=True)
+def nonzero_bits(typing: Any, array: Any, start: Any, length: Any) -> Any:
+    """An integer whose bit i says whether ``array[start + i]`` is not zero.
+
+    ``length``, a constant up to 64, is the number of integers that are looked at.
+    """
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        vector = ir.VectorType(context.get_data_type(array.dtype), length.literal_value)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
+        set_lanes = builder.icmp_unsigned("!=", builder.load(address, align=1), vector(None))
+        return builder.zext(builder.bitcast(set_lanes, ir.IntType(vector.count)), ir.IntType(64))
+
+    return types.int64(array, types.intp, length), generate

@@ -1,22 +1,26 @@
 """The sparse-by-dense product, one panel of dense columns at a time.
 
-A panel is a contiguous copy of a few columns: 256 bytes a row, which fills half of the vector
-registers of an AVX2 core. Each output row is summed in the order of its column indices, so the
-result does not depend on how rows are dealt to threads.
+A panel is a contiguous copy of as many columns as fill half of a core's vector registers. Each
+output row is summed in the order of its column indices, so the result depends neither on the
+panel's width nor on how rows are dealt to threads.
 
-The product waits on the caches, not on arithmetic. So a panel may be *halved*: rounded to
-bfloat16, two columns to a uint32. Sums are still taken in float32.
+The product waits on the caches more than on arithmetic. So a panel may be *halved*: rounded to 16
+bits, two columns to a uint32. In each cache line, the low bits hold the last 16 columns as
+bfloat16. The high bits are chosen so that the whole word, read as a float32, is nearest to one of
+the first 16 columns, which therefore need no unpacking. Sums are still taken in float32.
 """
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 
 from cca_embed.linalg.packed import column_mask
-from cca_embed.linalg.simd import add_rows
+from cca_embed.linalg.simd import PAIRS, add_rows
 from cca_embed.runtime.jit import kernel
 from cca_embed.runtime.threads import parallel_for, slices
 
 LINE_BYTES = 64
 PANEL_BYTES = 256
+HALVED_COLUMNS = 128 if get_host_cpu_features().get("avx512f") else 64
 _COPY_ROWS = 8192
 
 
@@ -29,9 +33,9 @@ def empty_panel(rows: int, columns: int, dtype: np.dtype) -> np.ndarray:
     return aligned.view(dtype).reshape(rows, row_bytes // dtype.itemsize)
 
 
-def panel_columns(X: np.ndarray) -> list[slice]:
+def panel_columns(X: np.ndarray, halved: bool = False) -> list[slice]:
     """The columns of X, a panel's width at a time."""
-    return slices(X.shape[1], PANEL_BYTES // X.itemsize)
+    return slices(X.shape[1], HALVED_COLUMNS if halved else PANEL_BYTES // X.itemsize)
 
 
 def pack(X: np.ndarray, columns: slice, scale: np.ndarray, halved: bool = False) -> np.ndarray:
@@ -61,18 +65,28 @@ def _fill(panel: np.ndarray, source: np.ndarray, first: int, scale: np.ndarray) 
 
 @kernel(allocates=False)
 def _fill_halved(panel: np.ndarray, source: np.ndarray, first: int, scale: np.ndarray) -> None:
-    lanes = panel.shape[1]
-    width = min(2 * lanes, source.shape[1] - first)
     for i in range(len(panel)):
-        factor = scale[i]
-        for j in range(np.uint64(min(lanes, width))):
-            bits = np.float32(factor * source[i, np.uint64(first) + j]).view(np.uint32)
-            panel[i, j] = (bits + 0x8000) & 0xFFFF0000
-        for j in range(width, lanes):
-            panel[i, j] = 0
-        for j in range(np.uint64(max(width - lanes, 0))):
-            bits = np.float32(factor * source[i, np.uint64(first + lanes) + j]).view(np.uint32)
-            panel[i, j] |= (bits + 0x8000) >> 16
+        for line in range(0, panel.shape[1], PAIRS):
+            start = first + 2 * line
+            if start + 2 * PAIRS <= source.shape[1]:  # This branch runs on vectors.
+                for j in range(PAIRS):
+                    high = source[i, np.uint64(start + j)]
+                    low = source[i, np.uint64(start + PAIRS + j)]
+                    panel[i, np.uint64(line + j)] = _pair(scale[i] * high, scale[i] * low)
+                continue
+            for j in range(PAIRS):
+                high = source[i, start + j] if start + j < source.shape[1] else np.float32(0)
+                later = start + PAIRS + j
+                low = source[i, later] if later < source.shape[1] else np.float32(0)
+                panel[i, line + j] = _pair(scale[i] * high, scale[i] * low)
+
+
+@kernel(allocates=False)
+def _pair(high: np.float32, low: np.float32) -> np.uint32:
+    tail = np.uint32(np.float32(low).view(np.uint32) + 0x8000) >> 16
+    bits = np.float32(high).view(np.uint32)
+    magnitude = max(np.int32(np.int32(bits & 0x7FFFFFFF) + 0x8000 - np.int32(tail)), np.int32(0))
+    return np.uint32(bits & 0x80000000 | magnitude & 0x7FFF0000 | tail)
 
 
 @kernel(allocates=False)
@@ -80,58 +94,67 @@ def drain_panel(
     panel: np.ndarray, target: np.ndarray, first: int, scale: np.ndarray, add: bool
 ) -> None:
     """Write, or ``add``, a panel's scaled rows to ``target`` from column ``first`` on."""
-    width = min(panel.shape[1], target.shape[1] - first)
     for i in range(len(panel)):
-        row, out, factor = panel[i], target[i, first:], scale[i]
-        for j in range(width):
-            out[j] = factor * row[j] + out[j] if add else factor * row[j]
-
-
-def block_product(
-    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, panel: np.ndarray, columns: int
-) -> np.ndarray:
-    """``S @ panel`` for a CSR block S with this many columns, in the type of its entries.
-
-    If the block is packed, the panel may be shorter than that: the other columns are left out.
-    """
-    halved, packed = panel.dtype == np.uint32, indices.dtype == np.uint32
-    width = panel.shape[1] * (2 if halved else 1)
-    out = np.zeros((len(indptr) - 1, width), np.float32 if halved else panel.dtype)
-    mask, stops = column_mask(columns), indptr[1:]
-    if len(panel) < columns:
-        stops = stops.copy()
-        _stop_before(indptr, indices, mask, len(panel), stops)
-    _product(indptr, stops, indices, mask if packed else data, panel, out)
-    return out
+        _drain(panel[i], target[i], first, scale[i], add)
 
 
 @kernel(allocates=False)
-def _stop_before(
-    indptr: np.ndarray, entries: np.ndarray, mask: int, column: int, stops: np.ndarray
+def _drain(row: np.ndarray, out: np.ndarray, first: int, factor: float, add: bool) -> None:
+    for j in range(np.uint64(min(len(row), len(out) - first))):
+        at = np.uint64(first) + j
+        out[at] = factor * row[j] + out[at] if add else factor * row[j]
+
+
+def product_row(panel: np.ndarray) -> np.ndarray:
+    """Room for one row of a product with this panel."""
+    halved = panel.dtype == np.uint32
+    return np.empty(panel.shape[1] << halved, np.float32 if halved else panel.dtype)
+
+
+def multiply_block(
+    block: tuple[np.ndarray, np.ndarray, np.ndarray],
+    columns: int,
+    panel: np.ndarray,
+    scale: np.ndarray,
+    out: np.ndarray,
+    first: int,
+    add: bool,
 ) -> None:
-    for i in range(len(stops)):
-        low, high = indptr[i], indptr[i + 1]
-        while low < high:
-            middle = (low + high) >> 1
-            if entries[middle] & mask < column:
-                low = middle + 1
-            else:
-                high = middle
-        stops[i] = low
+    """Write, or ``add``, ``diag(scale) @ block @ panel`` to ``out`` from column ``first`` on.
+
+    The CSR block has this many ``columns``. A shorter panel leaves out its last columns, and a
+    shorter ``out`` its last rows.
+    """
+    (indptr, indices, data), mask = block, column_mask(columns)
+    values = mask if indices.dtype == np.uint32 else data
+    cut, row = len(panel) < columns, product_row(panel)
+    _multiply(indptr, indices, values, mask, cut, panel, row, scale, out, first, add)
 
 
 @kernel(allocates=False)
-def _product(
-    starts: np.ndarray,
-    stops: np.ndarray,
+def _multiply(
+    indptr: np.ndarray,
     indices: np.ndarray,
     data: np.ndarray | int,
+    mask: int,
+    cut: bool,
     panel: np.ndarray,
+    row: np.ndarray,
+    scale: np.ndarray,
     out: np.ndarray,
+    first: int,
+    add: bool,
 ) -> None:
-    size = out.shape[1] * out.itemsize
+    size = panel.shape[1] * panel.itemsize
     for i in range(len(out)):
-        row, start, stop = out[i], starts[i], stops[i]
+        start, stop = indptr[i], indptr[i + 1]
+        inside = start if cut else stop
+        while inside < stop:  # Bisect for the first column that the panel lacks.
+            middle = (inside + stop) >> 1
+            if indices[middle] & mask < len(panel):
+                inside = middle + 1
+            else:
+                stop = middle
         if size == 256:
             add_rows(row, panel, indices, data, start, stop, 256)
         elif size == 192:
@@ -140,3 +163,4 @@ def _product(
             add_rows(row, panel, indices, data, start, stop, 128)
         else:
             add_rows(row, panel, indices, data, start, stop, 64)
+        _drain(row, out[i], first, scale[i], add)

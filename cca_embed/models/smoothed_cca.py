@@ -1,14 +1,13 @@
-"""The default model."""
+"""The default model. Chapter 13 of the book derives it, in the order of ``_train``."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from cca_embed.cluster.connection import Scheduler
-from cca_embed.counts.context import Channel, Context
+from cca_embed.counts.context import BAG_POWERS, MAX_POSITIONS, Channel, Context
 from cca_embed.counts.counts import Counts
-from cca_embed.embeddings.subwords import Subwords
 from cca_embed.linalg import dense
 from cca_embed.linalg.operators import WideOperator
 from cca_embed.linalg.shifted import shifted_svd
@@ -16,71 +15,66 @@ from cca_embed.models.base import CountModel, Fitted
 from cca_embed.models.budget import Peak
 from cca_embed.models.default.refining import (
     add_context_estimate,
-    context_columns,
-    regress,
+    add_spelling,
+    refining_columns,
     regression_bytes,
-    scale_columns,
+    unit_rows,
     whiten,
 )
-from cca_embed.models.default.roots import count_roots, scaled_roots
-from cca_embed.models.default.spelling import add_subword_vectors, spelling_bytes
-from cca_embed.models.factorising import (
-    check_not_empty,
-    context_side,
-)
+from cca_embed.models.default.roots import count_roots
+from cca_embed.models.factorising import check_not_empty, context_side
 from cca_embed.models.inputs import Data
-from cca_embed.models.weighting import Diagonals, scaled_counts
+from cca_embed.models.weighting import Diagonals, side_by_side
 from cca_embed.runtime.checks import Allowed, Between
 from cca_embed.runtime.progress import progress
-from cca_embed.runtime.threads import parallel_for, slices
 
-SUBWORD_FREQUENCY = 50  # τ: past it, spelling's weight falls with a word's frequency
-SUBWORD_FLATTENING = 0.25  # averaging favours the leading dimensions; σ to minus this undoes it
-AGREEMENT = 0.2  # the cosine with a word's own vector from which its spelling counts in full
-CHECKED_GAIN = 1.25  # spelling that has been checked deserves more weight
+COMMON_SHARE = 1e-4  # A word is common from this share of the text.
+TOPIC_POWER = 0.1  # In the bag, rare contexts say more about topic, and gain by this power.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SmoothedCCA(CountModel):
     """OSCCA with a wide context, smoothed context counts and subword smoothing.
 
-    The context has three channels: a bag weighted by 1/distance, which carries topic, and the
-    word on each side, which carries grammar. A channel's counts become
-    ``√n(w, c) / (n(w) n(c))^(1/4)`` (Stratos et al. 2015). For the two positions, n(c) is first
-    raised to a smoothing power and rescaled to the same total (Levy et al. 2015). The first
-    singular vector encodes only frequency and is dropped. A word's row of U σ^γ, at unit length,
-    is moved towards what its contexts' vectors predict for it, and the space is partly whitened.
-    Last, it is moved towards what its spelling predicts, if the two agree: the rarer, the further.
+    The context is a wide bag, which carries topic, and the two words on each side, which carry
+    grammar. The bag keeps only the pairs that are clearly commoner than chance. Each channel's
+    counts become ``√n(w, c) / (n(w) n(c))^(1/4)`` (Stratos et al. 2015), with the commonest words
+    damped. A word's row of U σ^γ, less the direction that stands for frequency, is moved towards
+    what its contexts' vectors predict for it, and the space is partly whitened. Last, it is moved
+    towards what its beginning and ending predict, if the two agree: the rarer, the further.
 
-    A seed gives the same bytes at any thread count and memory budget. For the vectors of version
-    0.1, set ``warm_up=False, context_weight=0, whitening=0, subword_check=False``.
+    A seed gives the same bytes at any thread count and memory budget. The SVD stops long before
+    it converges, so the model offers no ``singular_values_``.
 
     Parameters
     ----------
     window : int
         The reach of the bag, up to 100. Time and memory grow with it.
+    bag : {"root", "harmonic", "flat"}
+        In the bag, a word at distance d counts 1/√d, 1/d or 1.
+    pruning : float or None
+        A pair leaves the bag unless the root of its count passes the root of what chance would
+        give by this much. More is faster and smaller, and ``None`` keeps every pair.
+    damping : float
+        Common words count less, by this power of their frequency; 0 leaves them as CCA has them.
+    neighbor_window : int
+        The number of positions on each side that have a channel of their own.
     neighbor_weight : float
-        The weight of the two adjacent positions beside the bag. Raise it for grammar, lower it
-        for topic; 0 leaves them out.
+        The weight of an adjacent position beside the bag. It falls as 1/√d for those further off.
+        Raise it for grammar, lower it for topic; 0 leaves the positions out.
     neighbor_smoothing : float
         The power on the positions' context counts. 1 is plain CCA; less gives frequent
         neighbours, which are mostly function words, more say.
     singular_power : float
         The power γ of the singular values.
-    subwords : bool
-        Smooth by spelling, and give vectors to unseen words.
-    subword_weight : float
-        λ: spelling's weight is in proportion to λ (τ / (τ + f(w)))^(1/4), where τ = 50.
-    subword_check : bool
-        Fit a map from spelling to meaning, and leave it out for a word whose contexts disagree.
-        Otherwise every word moves towards those that are spelled like it.
-    warm_up : bool
-        Start the SVD from that of the commonest words, in place of its first pass, and round the
-        matrix to four bytes an entry. This halves its memory, and the seed matters less.
     context_weight : float
         The weight of what the contexts' vectors predict, beside the word's own row; 0 skips it.
     whitening : float
         From 0, which leaves the space alone, to 0.5, which gives every direction equal variance.
+    subwords : bool
+        Smooth by spelling, and give vectors to unseen words.
+    subword_weight : float
+        The weight of what spelling predicts for a rare word. It falls as the frequency grows.
 
     The shared parameters are those of ``EmbeddingModel`` and ``CountModel``.
 
@@ -92,129 +86,102 @@ class SmoothedCCA(CountModel):
     """
 
     method = "smoothed-cca"
-    version = 2
+    version = 3
     _allowed: ClassVar[Allowed] = {
+        "bag": list(BAG_POWERS),
+        "pruning": Between(0, 100),
+        "damping": Between(0, 1),
+        "neighbor_window": Between(1, MAX_POSITIONS),
         "neighbor_weight": Between(0, 100),
         "neighbor_smoothing": Between(0, 1),
         "singular_power": Between(0, 1),
-        "subword_weight": Between(0, 100),
         "context_weight": Between(0, 100),
         "whitening": Between(0, 0.5),
+        "subword_weight": Between(0, 100),
     }
 
     window: int = 20
+    bag: str = "root"
+    pruning: float | None = 0.3
+    damping: float = 0.2
+    neighbor_window: int = 2
+    neighbor_weight: float = 0.4
+    neighbor_smoothing: float = 0.6
     oversampling: int = 55
     power_iterations: int = 1
-    neighbor_weight: float = 0.5
-    neighbor_smoothing: float = 0.6
     singular_power: float = 0.3
-    subwords: bool = True
-    subword_weight: float = 0.85
-    subword_check: bool = True
-    warm_up: bool = True
     context_weight: float = 3.0
     whitening: float = 0.35
+    subwords: bool = True
+    subword_weight: float = 1.1
     contextual: bool = False
     scheduler: Scheduler = None
 
-    def _train(self, counts: Counts, seed: int) -> Fitted:
-        # Weight: Ω.
-        omega = weight(counts, self.neighbor_weight, self.neighbor_smoothing, self.warm_up)
-        # Factorise. The first singular vector only says how common a word is.
-        k, size = self.n_components + 1, self.n_components + 1 + self.oversampling
-        ((U, s),) = shifted_svd(omega, k, size, [self.power_iterations], seed, self.warm_up)
-        U, s = U[:, 1:], s[1:]
-        check_not_empty(len(s))
-        # Finish: scale the dimensions, look at the contexts again, whiten, and add spelling.
-        contexts = context_side(omega, U, s, counts.context) if self.contextual else None
-        vectors = scale_dimensions(U, s, self.singular_power)
-        parts, counts = list(omega.parts), replace(counts, matrices=[])
-        del U, omega  # the last steps need the room
-        with progress("Refining", 2) as advance:
-            add_context_estimate(vectors, parts, counts.frequencies, self.context_weight)
-            del parts
-            advance(1)
-            whiten(vectors, counts.frequencies, self.whitening)
-            subwords = self._spell(vectors, counts, s) if self.subwords else None
-            advance(1)
-        return Fitted(vectors, s, subwords, contexts)
+    def _context(self) -> Context:
+        bag = Context.bag(self.window, self.bag)
+        return bag + Context.positional(self.neighbor_window) if self.neighbor_weight else bag
 
     def _count(self, corpus: Data, release: bool) -> Counts:
-        if not self.warm_up:
-            return super()._count(corpus, release)
-        return count_roots(corpus, self._context(), self.min_count, self.max_vocab, release)
+        limits = self.min_count, self.max_vocab
+        return count_roots(corpus, self._context(), *limits, self.pruning, release)
 
-    def _spell(self, vectors: np.ndarray, counts: Counts, s: np.ndarray) -> Subwords:
-        if self.subword_check:
-            return add_checked_spelling(vectors, counts, self.subword_weight)
-        return add_spelling(vectors, counts, s, self.subword_weight)
-
-    def _context(self) -> Context:
-        bag = Context.bag(self.window)
-        return bag + Context.positional(1) if self.neighbor_weight else bag
+    def _train(self, counts: Counts, seed: int) -> Fitted:
+        words, f, k = counts.words, counts.frequencies, self.n_components
+        omega = weight(counts, self.damping, self.neighbor_weight, self.neighbor_smoothing)
+        sketch, passes = k + 1 + self.oversampling, max(self.power_iterations, 1)
+        U, s = shifted_svd(omega, k + 1, sketch, passes, seed)
+        check_not_empty(len(s) - 1)
+        basis = without_frequency(U, s, f)
+        contexts = None
+        if self.contextual:
+            dual = dense.matmul(U, basis / s[:, None])
+            contexts = context_side(omega, dual, np.ones(len(s) - 1), counts.context)
+        u = unit_rows(dense.matmul(U, s[:, None] ** self.singular_power * basis))
+        parts = list(omega.parts)
+        del U, omega, counts  # The steps below need the room.
+        with progress("Refining", 2) as advance:
+            add_context_estimate(u, parts, f, self.context_weight)
+            del parts
+            advance(1)
+            whiten(u, f, self.whitening)
+            subwords = add_spelling(u, words, f, self.subword_weight) if self.subwords else None
+            advance(1)
+        return Fitted(u, subwords=subwords, contexts=contexts)
 
     def _peak(self, corpus: Data, size: int) -> Peak:
         k, channels = self.n_components, len(self._context().channels)
-        svd = super()._peak(corpus, size)
-        refining = context_columns(k, channels) if self.context_weight else 0
-        spelling = spelling_bytes(corpus.words[:size]) if self.subwords else 0
+        svd, kept = super()._peak(corpus, size), channels * k if self.contextual else 0
         return Peak(
-            max(svd.columns, refining) + (channels * k if self.contextual else 0),
-            max(svd.other_bytes, spelling, regression_bytes(k, channels, size)),
+            max(svd.columns, refining_columns(k, channels)) + kept,
+            max(svd.other_bytes, regression_bytes(k, channels, size)),
         )
 
 
 def weight(
-    counts: Counts, neighbor_weight: float, neighbor_smoothing: float, roots: bool = True
+    roots: Counts, damping: float, neighbor_weight: float, neighbor_smoothing: float
 ) -> WideOperator:
-    """Ω: for each channel, √n(w, c) / (n(w) n(c))^(1/4). The counts may be ``roots`` already."""
-    f = counts.frequencies.astype(np.float64)
+    """Ω: for each channel, √n(w, c) / (n(w) n(c))^(1/4), with common words damped."""
+    f = roots.frequencies.astype(np.float64)
+    commonness = f / max(COMMON_SHARE * f.sum(), f.min())
+    by_word = f**-0.25 * (1 + commonness) ** -damping
+    smoothed = f**neighbor_smoothing * (f.sum() / np.sum(f**neighbor_smoothing))
 
     def scalings(channel: Channel, rows: np.ndarray, columns: np.ndarray) -> Diagonals:
         # n(w) is f(w) times the context that a token has on average, and so is n(c).
-        adjacent = channel.kind == "position"
-        smoothed = f ** (neighbor_smoothing if adjacent else 1)
-        smoothed *= f.sum() / smoothed.sum()
         per_token = max(rows.sum(), 1) / f.sum()
-        share = (neighbor_weight if adjacent else 1) / np.sqrt(per_token)
-        return f**-0.25, share * smoothed**-0.25
+        if channel.kind != "position":
+            return by_word, by_word * commonness**-TOPIC_POWER / np.sqrt(per_token)
+        return by_word, neighbor_weight * smoothed**-0.25 / np.sqrt(per_token * abs(channel.reach))
 
-    return scaled_roots(counts, scalings) if roots else scaled_counts(counts, 0.5, scalings)
-
-
-def scale_dimensions(U: np.ndarray, s: np.ndarray, power: float) -> np.ndarray:
-    """u(w): the rows of U σ^power, at unit length."""
-    return scale_columns(U, s**power, unit_rows=True)
+    return side_by_side(roots, {c: roots.matrix(c) for c in roots.context.channels}, scalings)
 
 
-def add_checked_spelling(vectors: np.ndarray, counts: Counts, strength: float) -> Subwords:
-    """Add p(w) = s(w) B to each unit row, as far as they agree. Returns what gives p(w)."""
-    subwords = Subwords(counts.words, counts.frequencies, vectors.copy(), prior=2, stem_weight=2)
-    spelled = np.zeros_like(vectors)
-    add_subword_vectors(subwords, np.ones(len(vectors)), spelled)
-    B = regress(vectors, [spelled], counts.frequencies)
-    dense.matmul(subwords.units, B, out=subwords.units)
-    weights = (CHECKED_GAIN * strength * _rarity(counts)).astype(np.float32)
+def without_frequency(U: np.ndarray, s: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """An orthonormal basis for the directions of U's rows that do not stand for frequency.
 
-    def add(rows: slice) -> None:
-        u, p = vectors[rows], spelled[rows] @ B
-        length = np.sqrt(np.einsum("ij,ij->i", p, p)).clip(1e-12)
-        trust = (np.einsum("ij,ij->i", p, u) / length / AGREEMENT).clip(0, 1)
-        trust[~u.any(axis=1)] = 1  # a word with no context has nothing to disagree with
-        p *= (weights[rows] * trust / np.sqrt(length))[:, None]
-        u += p
-
-    parallel_for(add, slices(len(vectors), dense.BLOCK_ROWS))
-    return subwords
-
-
-def add_spelling(vectors: np.ndarray, counts: Counts, s: np.ndarray, strength: float) -> Subwords:
-    """Add λ (τ / (τ + f(w)))^(1/4) s(w) to each row. Returns what gives s(w) for unseen words."""
-    flattened = scale_columns(vectors, (s / np.median(s)) ** -SUBWORD_FLATTENING)
-    subwords = Subwords(counts.words, counts.frequencies, flattened)
-    add_subword_vectors(subwords, strength * _rarity(counts), vectors)
-    return subwords
-
-
-def _rarity(counts: Counts) -> np.ndarray:
-    return (SUBWORD_FREQUENCY / (SUBWORD_FREQUENCY + counts.frequencies)) ** 0.25
+    If words met by chance alone, Ω would have rank one, with a left vector near f^(1/4). One pass
+    takes that to the direction s² Uᵗ f^(1/4). In ordinary text this is almost the first singular
+    vector. When the text falls into separate topics it lies between theirs, so none is lost.
+    """
+    direction = s**2 * (frequencies.astype(np.float32) ** 0.25 @ U)
+    return np.linalg.qr(direction[:, None], mode="complete")[0][:, 1:]

@@ -6,6 +6,9 @@ import pytest
 from cca_embed import InputError
 from cca_embed.counts import Context, count, lexical_matrices
 from cca_embed.counts import counts as table
+from cca_embed.counts.counting import count_tokens
+from cca_embed.runtime.memory import use_memory
+from cca_embed.text import tokenize
 
 
 def test_the_example_of_section_4_1():
@@ -32,18 +35,33 @@ def test_counts_equal_the_explicit_matrices(zipf_lines, monkeypatch, seed):
     monkeypatch.setattr(table, "_BAND_COST", int(rng.choice([4000, 10**6])))
     memory = [None, 32 * 700, 32 * 401][seed % 3]  # segments that end in the middle of lines
     context = Context.positional(h) + Context.bag(h) + Context.bag(h, "flat")
+    context += Context.bag(1 + h // 2, "root")
     counts = count(lines, context, **limits, memory=memory, n_jobs=1 + seed % 4)
 
     words, W, _, _, C = lexical_matrices(lines, h, **limits, alphabetical=False)
     v, by_position = len(words), W.T @ C
     blocks = [by_position[:, i * v : (i + 1) * v] for i in range(2 * h)]
-    scale = context.channels[-2].scale
+    scale = context.channels[-3].scale
     harmonic = sum(block * (scale // (i % h + 1)) for i, block in enumerate(blocks))
+    root = sum(
+        block * round(32 / np.sqrt(i % h + 1)) for i, block in enumerate(blocks) if i % h <= h // 2
+    )
     assert counts.words == words
     np.testing.assert_array_equal(counts.frequencies, W.sum(axis=0))
-    for found, expected in zip(counts.matrices, [*blocks, harmonic, sum(blocks)], strict=True):
+    matrices = [*blocks, harmonic, sum(blocks), root]
+    for found, expected in zip(counts.matrices, matrices, strict=True):
         assert (found.to_scipy(np.int64) != expected).nnz == 0
         assert found.to_scipy().has_canonical_format
+
+    totals = {}
+
+    def keep(channel, total):
+        totals[channel] = total
+        return lambda block, rows: block
+
+    with use_memory(memory):
+        count_tokens(tokenize(lines), context, **limits, keep=keep)
+    assert list(totals.values()) == [matrix.sum() for matrix in matrices]
 
 
 def test_a_vocabulary_that_spans_several_groups_of_bits(zipf_lines):

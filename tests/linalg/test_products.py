@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from cca_embed import InputError
-from cca_embed.linalg import as_operator, blocks, dense
+from cca_embed.linalg import as_operator, blocks, dense, spmm
 from cca_embed.linalg.operators import WideOperator
 from cca_embed.runtime.threads import use_threads
 
@@ -37,8 +37,8 @@ def test_a_wrong_shape_never_reaches_the_kernel():
         as_operator(sparse.eye_array(5)) @ np.ones((4, 2))
 
 
-@pytest.mark.parametrize("width", [1, 31, 33, 64, 100])
-def test_a_wide_operator_matches_its_dense_matrix(width):
+@pytest.mark.parametrize("width", [1, 31, 33, 64, 100, 200])
+def test_a_wide_operator_matches_its_dense_matrix(width, monkeypatch):
     rng = np.random.default_rng(width)
     parts, whole = [], []
     for m in (70, 90):
@@ -53,6 +53,16 @@ def test_a_wide_operator_matches_its_dense_matrix(width):
     np.testing.assert_allclose(A.projected_gram(Q), Q.T @ expected, atol=1e-3)
     error = np.linalg.norm(A.power_step(Q, halved=True) - expected) / np.linalg.norm(expected)
     assert 1e-5 < error < 2**-8
+
+    corner = np.hstack([part[:, :30] for part in whole])
+    found = A.corner_step(Q[:20], np.empty((50, width), np.float32), 30, halved=False)
+    np.testing.assert_allclose(found, corner[:50] @ corner[:20].T @ Q[:20], atol=1e-4)
+
+    def with_panels_of(columns):
+        monkeypatch.setattr(spmm, "HALVED_COLUMNS", columns)
+        return A.power_step(Q, halved=True).tobytes()
+
+    assert with_panels_of(64) == with_panels_of(128)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
