@@ -18,6 +18,7 @@ from study.fasttext import FastText
 from study.grids import LATE
 
 SIMLEX_VERBS = 222  # its last pairs
+DEFAULT = "smoothed-cca"
 SLOWEST = "skipgram-tuned"  # the other models' rows do not wait for it
 ELSEWHERE = ("exact-cca", "sparse-cca", "deep-cca")  # smaller by default; see open_questions
 
@@ -41,9 +42,10 @@ def jobs() -> Iterator[Job]:
     for name, model in chosen.items():
         late = LATE if name == SLOWEST else 0
         yield Job(name, cache.describe(model), partial(_scores, name, model), round=late)
-    groups = {
-        "paired": ([name for name in chosen if name != SLOWEST], None),
-        f"paired-{SLOWEST}": (["smoothed-cca", "oscca", "skipgram", "fasttext", SLOWEST], SLOWEST),
+    groups = {  # the default changes most often, so its differences have a job of their own
+        "paired": ([name for name in chosen if name not in (DEFAULT, SLOWEST)], None),
+        f"paired-{SLOWEST}": (["oscca", "skipgram", "fasttext", SLOWEST], SLOWEST),
+        f"paired-{DEFAULT}": (["oscca", "fasttext", "cbow-tuned", SLOWEST, DEFAULT], DEFAULT),
     }
     for job, (names, other) in groups.items():
         group = {name: chosen[name] for name in names}

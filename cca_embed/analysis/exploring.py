@@ -45,8 +45,8 @@ def explore(
     ----------
     embeddings : Embeddings
     corpus : path, DataFrame, iterable or Tokens, optional
-        Text to quote passages from. It is read as the model's own was, and only the text field and
-        the documents that the model was trained on are used.
+        Text to quote passages from. It is read as the model's own was, and held to the
+        ``text_field`` and ``where`` of training. Rows that were dropped before that are not known.
     by : str, optional
         A field of the corpus. The page shows how its groups differ in their use of each word.
     bins, split, baseline, adjust, together : optional

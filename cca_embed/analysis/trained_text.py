@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from cca_embed.embeddings import Embeddings
-from cca_embed.reading.provenance import Provenance
+from cca_embed.reading.provenance import DIGEST_BYTES, Provenance
 from cca_embed.runtime.errors import InputError, log
 from cca_embed.text import Tokens
+
+_BY_CHANCE = 0.1  # of their documents, which two corpora may share, as in "Thank you."
 
 
 def reading_options(embeddings: Embeddings, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -57,7 +59,8 @@ def only_trained_text(tokens: Tokens, embeddings: Embeddings, *, strict: bool = 
             "The model was trained on the documents that met a condition, and none of them is in "
             "`corpus`. Give the text that it was trained on, unchanged."
         )
-    if kept.all() or not kept.any():
+    by_chance = kept.sum() < _BY_CHANCE * min(len(kept), len(record.kept) // DIGEST_BYTES)
+    if kept.all() or (by_chance and not strict):
         return tokens
     log.info("Using the %d of %d documents that the model was trained on.", kept.sum(), len(kept))
     return tokens.take(kept)

@@ -54,8 +54,8 @@ def explore(
 ) -> None:
     """Write a web page for looking around a model, which works offline.
 
-    With --corpus it quotes the text field and the documents that the model was trained on, and no
-    others. With --by it also shows how groups differ in using each word, as compare does.
+    With --corpus it quotes that text, held to the --text-field and --where of training. With --by
+    it also shows how groups differ in using each word, as compare does.
     """
     design = design_arguments(
         by=by,

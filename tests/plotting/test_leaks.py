@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from cca_embed import Embeddings, InputError, SmoothedCCA
-from cca_embed.analysis import explore
+from cca_embed.analysis import compare, explore
 from cca_embed.cli import main
 from cca_embed.text import tokenize
 from tests.plotting.pages import data_of
@@ -123,3 +123,11 @@ def test_no_path_or_file_name_is_in_a_page(table, tmp_path):
         data = data_of(Path(page).read_text("utf-8"))
         assert tmp_path.name not in json.dumps(data) and "interviewee" not in json.dumps(data)
     assert data["differences"]["groups"] == ["north/data", "south/data"]
+
+
+def test_another_corpus_that_shares_a_document_is_compared_whole(table):
+    embeddings = SmoothedCCA(4, where="consent=yes").fit(table).embeddings_
+    other = table.assign(text=[table["text"][0], *table["redacted"][1:]])
+    for corpus, n_documents in (table, 20), (other, 40):
+        result = compare(corpus, "site", words="ward", embeddings=embeddings)
+        assert result.tokens.n_documents == n_documents
