@@ -41,7 +41,7 @@ def plot_shares(words: Sequence[WordSenses], design: Design, ax: Axes | None) ->
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     style = slant if len(labels) * max(map(len, labels)) > 60 else {}
     panels[-1].set_xticks(x[ticks], labels, **_as_text(*labels), **style)
-    key = "Dots are shares of the word's uses, with 95% intervals. Larger dots have more uses."
+    key = "Dots are shares as counted, with 95% intervals. Larger dots have more uses of the word."
     caption = "\n".join(textwrap.wrap(printable(" ".join([key, *design.describe()])), 100))
     panels[-1].set_xlabel(
         caption, color="0.3", fontsize="x-small", **_as_text(*caption.split(), size=None)
@@ -76,6 +76,8 @@ def _draw(panel: Axes, x: np.ndarray, found: WordSenses, number: int, design: De
         note = (
             f"Greatest change (dashed): {change.date}, from {change.low} to {change.high}\n{note}"
         )
+    elif number == 0 and found.p is not None:
+        note = f"Test of equal shares: p = {found.p:.3f}\n{note}"
     panel.set_title(note, loc="right", fontsize="x-small", color="0.3")
     panel.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1], axisbelow=True)
     panel.yaxis.set_major_formatter(PercentFormatter(1))
