@@ -56,13 +56,17 @@ class Result(ABC):
 
 
 def _spelled_out(cells: "pd.Series") -> "pd.Series":
-    """A column in which each mapping is a list of its entries, as in "tax: 3"."""
-    if cells.dtype != object or not any(isinstance(cell, dict) for cell in cells):
-        return cells
-    return cells.map(
-        lambda cell: [f"{key}: {value}" for key, value in cell.items() if value is not None],
-        na_action="ignore",
-    )
+    """A column whose mappings are lists, as in "tax: 3". Bars part items that hold commas."""
+
+    def spell(cell: object) -> object:
+        if isinstance(cell, dict):
+            return [f"{key}: {value}" for key, value in cell.items() if value is not None]
+        if isinstance(cell, list) and any("," in str(item) for item in cell):
+            return " | ".join(map(str, cell))
+        return cell
+
+    nested = cells.dtype == object and any(isinstance(cell, dict | list) for cell in cells)
+    return cells.map(spell) if nested else cells
 
 
 def check_result_path(path: StrPath, *also: str) -> str:

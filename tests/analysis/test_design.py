@@ -139,3 +139,10 @@ def test_a_date_that_the_groups_determine_is_not_held_equal():
     years = 1900 + ROW // 4
     assert design("session", None, {"trend": True}, session=ROW // 8, year=years).periods
     assert design(side=ROW // 40, year=1900 + ROW // 80).covariates.names == []
+
+
+def test_a_trend_in_time_runs_between_two_dates():
+    days = pd.date_range("2020-01-01", periods=N).strftime("%Y-%m-%d")
+    found = design("day", None, {"trend": True}, day=days)
+    assert found.labels == [days[50], days[189]]
+    np.testing.assert_allclose(found.scores[[50, 189]], [0, 1])

@@ -125,10 +125,15 @@ def _scale(column: Column, numbers: np.ndarray) -> Grouping:
     digits = 1 - int(np.floor(np.log10(spread)))
     ends = np.clip([mean - spread, mean + spread], np.nanmin(numbers), np.nanmax(numbers))
     low, high = (round(end, digits) if digits > 0 else round(end) for end in ends.tolist())
+    values: list[Label] = [low, high]
+    if column.kind == "date":  # the dates of the nearest documents on each side of the mean
+        sides = zip(ends, (numbers <= mean, numbers > mean), strict=True)
+        nearest = [np.where(side, abs(numbers - end), np.inf).argmin() for end, side in sides]
+        (low, high), values = numbers[nearest], [column.values[c] for c in column.codes[nearest]]
     return Grouping(
         column,
-        [low, high],
-        [str(low), str(high)],
+        values,
+        [*map(str, values)],
         np.where(np.isnan(numbers), -1, numbers > mean),
         baseline=0,
         scores=(numbers - low) / (high - low),
