@@ -1,5 +1,6 @@
 """``cca-embed count`` and ``cca-embed merge``"""
 
+import re
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from cca_embed.cli import options
 from cca_embed.cli.console import tell
 from cca_embed.cli.counts_options import recorded_parameters
 from cca_embed.cli.guard import Force, guard_counts
-from cca_embed.runtime.errors import InputError
+from cca_embed.runtime.errors import PARAMETER, InputError
 from cca_embed.runtime.memory import INTERPRETER, parse_size
 
 if TYPE_CHECKING:
@@ -69,7 +70,19 @@ def merge(
     _check(output, memory)
     guard_counts(output, [], force)  # The output may be an input: all are read before it changes.
     with use_limits(threads, memory):
-        _save(counts.merge(inputs), output)
+        try:
+            total = counts.merge(inputs)
+        except InputError as error:
+            raise InputError(PARAMETER.sub(_as_setting, str(error))) from None
+        _save(total, output)
+
+
+def _as_setting(found: re.Match[str]) -> str:
+    """Advice on how to count may name a parameter of the method that has no flag of its own."""
+    name, value = found["name"], found["value"]
+    if value is None or name in options.FLAGGED:
+        return found[0]
+    return f"--set {name}=" + value.strip("'")
 
 
 def _check(output: Path, memory: str | int | None) -> None:

@@ -128,6 +128,10 @@ def _shared(
     """Only the signature matters: it is added to each command's own."""
 
 
+FLAGGED = inspect.signature(_shared).parameters
+"""The parameters of a model that have flags. ``--set`` reaches the others."""
+
+
 @dataclass(frozen=True)
 class Training:
     """What the user asked to be trained. ``given`` has the parameters that flags have set."""
@@ -174,7 +178,7 @@ def with_training(
     """
     argument = Annotated[list[str], typer.Argument(metavar="INPUT...", help=inputs)]
     first = inspect.Parameter("inputs", inspect.Parameter.KEYWORD_ONLY, annotation=argument)
-    shared = [p for p in inspect.signature(_shared).parameters.values() if p.name not in without]
+    shared = [p for p in FLAGGED.values() if p.name not in without]
 
     def decorate(command: Command) -> Command:
         @wraps(command)

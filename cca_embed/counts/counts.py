@@ -23,6 +23,8 @@ from cca_embed.text.preprocess import Scheme, migrate_scheme
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+EARLIER_CONTEXT = {"bag": "harmonic", "neighbor_window": 1}
+"""The parameters that give the default model the context that it counted in formats 1 and 2."""
 _BAND_COST = 1 << 21
 
 
@@ -137,9 +139,13 @@ class Counts:
             part.data /= channel.scale
         return parts[0] if len(parts) == 1 else hstack(parts, format="csr")
 
+    def holds(self, context: Context) -> bool:
+        """Whether every channel of ``context`` was counted."""
+        return set(context.channels) <= set(self.context.channels)
+
     def select(self, context: Context) -> "Counts":
         """The channels of ``context`` alone."""
-        if not set(context.channels) <= set(self.context.channels):
+        if not self.holds(context):
             raise InputError(
                 f"The counts hold {self.context}, but this model needs {context}. "
                 "Match the window and method to the counts, or count again."
@@ -217,6 +223,11 @@ def current_header(archive: Archive) -> dict[str, Any]:
     if header["format_version"] < 3:
         header = {"unit": "line", "phrases": [], "provenance": None} | header
         header["preprocess"] = migrate_scheme(header["preprocess"])
+        if header["parameters"].get("method") == "smoothed-cca":
+            kept = header["parameters"].keys() - {"warm_up", "subword_check"}
+            header["parameters"] = {
+                n: header["parameters"][n] for n in sorted(kept)
+            } | EARLIER_CONTEXT
     return header
 
 

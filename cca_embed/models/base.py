@@ -17,7 +17,7 @@ import numpy as np
 from cca_embed.cluster.connection import connect
 from cca_embed.cluster.counting import fetch_if_small
 from cca_embed.counts.context import Context
-from cca_embed.counts.counts import Counts, is_counts_file
+from cca_embed.counts.counts import EARLIER_CONTEXT, Counts, is_counts_file
 from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.contexts import ContextProjections
@@ -370,6 +370,25 @@ class CountModel(EmbeddingModel):
         self.n_entries_ = counts.n_entries
         return counts
 
+    def _fit(self, corpus: Data, seed: int, started: float, release: bool = False) -> None:
+        model = self._suited_to(corpus)
+        EmbeddingModel._fit(model, corpus, seed, started, release)
+        self._copy_results(model)
+
+    def _suited_to(self, corpus: Data | None) -> Self:
+        """The model itself, or a copy with the context of counts from an earlier release."""
+        parameters, usual = self.get_params(), type(self)().get_params()
+        earlier = {
+            n: v for n, v in EARLIER_CONTEXT.items() if n in usual and parameters[n] == usual[n]
+        }
+        if not earlier or not isinstance(corpus, Counts) or corpus.holds(self._context()):
+            return self
+        model = replace(self, **earlier)
+        return model if corpus.holds(model._context()) else self
+
+    def _copy_results(self, model: Self) -> None:
+        vars(self).update({name: v for name, v in vars(model).items() if name.endswith("_")})
+
     def count(self, X: Input) -> Counts:
         """Count every word in this model's context, to save, merge or fit later."""
         with self._resources() as client:
@@ -380,7 +399,8 @@ class CountModel(EmbeddingModel):
         with self._resources() as client:
             corpus = read(X, self._reading(), client)
             self._check_memory(corpus)
-            counts = count_words(corpus, self._context(), self.min_count, self.max_vocab)
+            context = self._suited_to(corpus)._context()
+            counts = count_words(corpus, context, self.min_count, self.max_vocab)
             return self._to_keep(counts, client)
 
     def scan_key(self) -> str:
@@ -403,7 +423,7 @@ class CountModel(EmbeddingModel):
         counts = self.scan(X)
         for q in sorted(steps):
             step = steps.pop(q).fit(counts, keep_text=False)
-            vars(self).update({name: v for name, v in vars(step).items() if name.endswith("_")})
+            self._copy_results(step)
             yield q, step.embeddings_
 
     def partial_fit(self, X: Input, y: object = None) -> Self:
@@ -425,13 +445,14 @@ class CountModel(EmbeddingModel):
             )
         with self._resources() as client:
             started, seed = time.perf_counter(), resolve_seed(self.random_state)
-            parts = [("the earlier text", self._count_all(earlier))] if earlier else []
+            count = self._suited_to(earlier)._count_all
+            parts = [("the earlier text", count(earlier))] if earlier else []
             new = (
                 read_like(earlier, X, self._reading())
                 if earlier
                 else read(X, self._reading(), client)
             )
-            total = add_up([*parts, ("the new text", self._count_all(new))])
+            total = add_up([*parts, ("the new text", count(new))])
             del parts, new
             self._fit(total, seed, started)
             self._remember(total)
