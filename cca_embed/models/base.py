@@ -254,7 +254,8 @@ class EmbeddingModel(TextTransformer):
         parameters |= {"n_components": dimension, "random_state": seed, "unit": corpus.unit}
         parameters |= {"preprocess": corpus.preprocess, **selection(self._reading())}
         parameters.pop("where", None)  # a condition names what was left out
-        metadata = {"method": self.method, "parameters": parameters, "n_tokens": corpus.n_tokens}
+        metadata: dict[str, Any] = {"method": self.method, "parameters": parameters}
+        metadata |= {"n_tokens": corpus.n_tokens, "unit": corpus.unit}
         if corpus.provenance is not None:
             metadata["provenance"] = corpus.provenance.to_json()
         return Embeddings(
@@ -263,7 +264,7 @@ class EmbeddingModel(TextTransformer):
             frequencies=corpus.frequencies[:size],
             preprocess=corpus.preprocess,
             phrases=used_phrases(corpus.phrases, corpus.words),
-            metadata=metadata | {"unit": corpus.unit},
+            metadata=metadata,
             subwords=fitted.subwords,
             contexts=fitted.contexts,
         )
@@ -383,7 +384,7 @@ class CountModel(EmbeddingModel):
         }
         if not earlier or not isinstance(corpus, Counts) or corpus.holds(self._context()):
             return self
-        model = replace(self, **earlier)
+        model = replace(self).set_params(**earlier)
         return model if corpus.holds(model._context()) else self
 
     def _copy_results(self, model: Self) -> None:

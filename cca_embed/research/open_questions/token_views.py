@@ -14,7 +14,7 @@ from cca_embed.runtime.checks import check_choice
 from cca_embed.runtime.threads import parallel_map
 from cca_embed.text.tokens import LINE_END, Tokens
 
-WEIGHTINGS = ("balanced", "uniform")
+WEIGHTINGS: tuple[str, ...] = ("balanced", "uniform")
 _TOKEN_BYTES, _ENTRY_BYTES = 100, 28
 
 
