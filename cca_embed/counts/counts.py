@@ -34,7 +34,7 @@ def row_bounds(frequencies: np.ndarray, context: Context) -> np.ndarray:
         np.minimum(frequencies * len(channel.weights), len(frequencies))
         for channel in context.channels
     )
-    return cut(entries + np.minimum(frequencies, _BAND_COST // 16), _BAND_COST)
+    return cut(entries + np.minimum(frequencies, _BAND_COST // 2), _BAND_COST)
 
 
 def most_entries(frequencies: np.ndarray, offsets: int) -> int:

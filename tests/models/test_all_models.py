@@ -30,7 +30,14 @@ SMALL_TEXT = {
     "glove": {"x_max": 10},
 }
 # Four topics span three dimensions once centred. A random projection needs many more.
-PLANTED_DIMENSION = {"pwe": 3, "hpca": 3, "sparse-cca": 3, "deep-cca": 3, "random-indexing": 24}
+PLANTED_DIMENSION = {
+    "smoothed-cca": 3,
+    "pwe": 3,
+    "hpca": 3,
+    "sparse-cca": 3,
+    "deep-cca": 3,
+    "random-indexing": 24,
+}
 N_TOPICS, TOPIC_WORDS = 4, 8
 
 
