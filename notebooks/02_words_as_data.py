@@ -22,7 +22,7 @@ from cca_embed import OSCCA, SmoothedCCA
 from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.counts import Context, count
 from cca_embed.datasets import recorded
-from cca_embed.text import describe, find_phrases, tokenize
+from cca_embed.text import describe, find_phrases, join_phrases, tokenize
 
 text = load_corpus(corpus)
 glue("name", text.name)
@@ -127,7 +127,9 @@ for keep in (True, False):
 
 # %%
 phrases = find_phrases(text.tokens)
-print(len(phrases), "phrases, such as:", ", ".join(phrases[:: max(1, len(phrases) // 5)]))
+joined, known = join_phrases(text.tokens, phrases), set(phrases)
+print(len(phrases), "phrases, led by:")
+print(*[word for word in joined.words if word.replace("_", " ") in known][:5])
 
 # %% tags=["remove-cell"]
 timed = recorded("phrases").iloc[0]
