@@ -95,8 +95,8 @@ for name, number in n_pairs.items():
 # model of {doc}`13_default_model` with and without the copies.
 
 # %% tags=["near-ties"]
-(word,) = text.pick("rights")
-footer = f"All {word} reserved. Read our privacy policy and join our newsletter."
+(word,) = text.pick("policy")
+footer = f"All rights reserved. Read our privacy {word} and join our newsletter."
 pages = [f"{line}\n{footer}" if at % 5 == 0 else line for at, line in enumerate(text.lines)]
 for keep in (True, False):
     vectors = SmoothedCCA(n_components=50, keep_repeats=keep, random_state=seed).fit(pages)
@@ -104,7 +104,7 @@ for keep in (True, False):
     print(f"keep_repeats={keep}:", *nearest)
 
 # %% [markdown]
-# Every copy repeats one piece of evidence, and enough copies outweigh all of a word's real uses. So
+# Every copy repeats one piece of evidence, which draws the footer's words towards each other. So
 # the default counts a line of eight tokens or more five times at most. Shorter lines, such as
 # "Thank you", recur in honest text. The [manual](../book/manual/preprocessing.md) lists the other
 # steps, and says how to overrule these two with `--unit` and `--keep-repeats`.
