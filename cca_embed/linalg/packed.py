@@ -36,14 +36,8 @@ def pack_roots(
     """
     kept = np.uint64(0)
     for row in range(len(left)):
-        start, stop, own = np.uint64(indptr[row]), np.uint64(indptr[row + 1]), left[row]
-        # The first loop has no dependence between its steps, so it runs on vectors.
-        for i in range(start, stop):
-            root = np.float32(np.sqrt(np.float32(counts[i]) * unit))
-            bits = ((root.view(np.uint32) - OFFSET) << SHIFT) + (mask >> 1)
-            high = root - own * right[np.uint32(indices[i])] > least
-            out[i] = bits & ~mask | indices[i] if high else 0
-        for i in range(start, stop):
-            out[kept] = entry = out[i]
-            kept += np.uint64(entry != 0)
+        for i in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            root, column = np.float32(np.sqrt(np.float32(counts[i]) * unit)), np.uint32(indices[i])
+            out[kept] = (((root.view(np.uint32) - OFFSET) << SHIFT) + (mask >> 1)) & ~mask | column
+            kept += np.uint64(root - left[row] * right[column] > least)
         out_indptr[row + 1] = kept

@@ -66,19 +66,16 @@ def _fill(panel: np.ndarray, source: np.ndarray, first: int, scale: np.ndarray) 
 @kernel(allocates=False)
 def _fill_halved(panel: np.ndarray, source: np.ndarray, first: int, scale: np.ndarray) -> None:
     for i in range(len(panel)):
-        for line in range(0, panel.shape[1], PAIRS):
+        row, out, factor = source[i], panel[i], scale[i]
+        for line in range(0, len(out), PAIRS):
             start = first + 2 * line
-            if start + 2 * PAIRS <= source.shape[1]:  # This branch runs on vectors.
-                for j in range(PAIRS):
-                    high = source[i, np.uint64(start + j)]
-                    low = source[i, np.uint64(start + PAIRS + j)]
-                    panel[i, np.uint64(line + j)] = _pair(scale[i] * high, scale[i] * low)
-                continue
-            for j in range(PAIRS):
-                high = source[i, start + j] if start + j < source.shape[1] else np.float32(0)
-                later = start + PAIRS + j
-                low = source[i, later] if later < source.shape[1] else np.float32(0)
-                panel[i, line + j] = _pair(scale[i] * high, scale[i] * low)
+            whole = max(0, min(PAIRS, len(row) - start - PAIRS))  # pairs that have both columns
+            for j in range(whole):
+                high, low = row[np.uint64(start + j)], row[np.uint64(start + PAIRS + j)]
+                out[np.uint64(line + j)] = _pair(factor * high, factor * low)
+            for j in range(whole, PAIRS):
+                high = row[start + j] if start + j < len(row) else np.float32(0)
+                out[line + j] = _pair(factor * high, np.float32(0))
 
 
 @kernel(allocates=False)
