@@ -1,10 +1,12 @@
 """Train the default model and its peers on one text, each as a whole process, and score them.
 
-python -m benchmarks.compare CORPUS [--peers NAME...] [--german FOLDER] [--threads N] [--repeats N]
+python -m benchmarks.compare CORPUS [--peers NAME...] [--previous FOLDER] [--details]
+                                    [--only times|scores] [--german FOLDER]
 
-CORPUS is words between spaces, so that every tool sees the same tokens. CBOW is run every time, so
-that the speed ratio is taken within one run. The slower peers are kept under _bench/. For FOLDER,
-see benchmarks.panel.
+CORPUS is words between spaces, so that every tool sees the same tokens. CBOW is run whenever times
+are taken, so that the speed ratio comes from one run, and so is the checkout of an earlier release
+in --previous. The slower peers are kept under _bench/, and an empty --peers leaves them out. For
+--german, see benchmarks.panel.
 """
 
 import argparse
@@ -26,6 +28,8 @@ from cca_embed.research.baselines.word2vec import LONGEST_LINE
 from cca_embed.runtime.threads import available_cores, slices
 from cca_embed.text import tokenize
 
+PREVIOUS = "previous release"
+
 
 def write_tokens(corpus: Path, folder: Path, preprocess: str = "none") -> int:
     """Write the peers' input, and forget their vectors if it has changed."""
@@ -44,31 +48,42 @@ def write_tokens(corpus: Path, folder: Path, preprocess: str = "none") -> int:
     return tokens.n_tokens
 
 
-def run_ours(corpus: Path, folder: Path, threads: int, repeats: int) -> Iterator[tuple[str, Cost]]:
-    """The default model, and the variations that the performance page reports."""
+def train(corpus: Path, output: Path, threads: int, *options: object) -> list[object]:
+    """The command that trains the default. It ignores any package in the current folder."""
+    python, *command = cca_embed("train", corpus, "--preprocess=none", "--threads", threads)
+    return [python, "-P", *command, "-o", output, *options]
 
-    def train(name: str, *options: object) -> list[object]:
-        return cca_embed(
-            "train", corpus, "--preprocess=none", "-o", folder / f"{name}.bin", *options
-        )
 
-    compileall.compile_dir(ROOT / "cca_embed", quiet=1)  # as installing a wheel does
+def run_checkouts(
+    checkouts: dict[str, Path], corpus: Path, folder: Path, threads: int, repeats: int
+) -> dict[str, Cost]:
+    """The median cost of the default in each checkout, which take turns."""
+    costs: dict[str, list[Cost]] = {name: [] for name in checkouts}
+    for name in [*checkouts] * repeats:
+        # The first run of each fills this cache of bytecode, as installing a wheel would.
+        cache = {"PYTHONPYCACHEPREFIX": str(SCRATCH / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+        env = {"PYTHONPATH": str(checkouts[name]), **cache}
+        costs[name].append(measure(train(corpus, folder / f"{name}.bin", threads), env))
+    return {name: sorted(found)[repeats // 2] for name, found in costs.items()}
+
+
+def run_details(corpus: Path, folder: Path, threads: int) -> Iterator[tuple[str, Cost]]:
+    """The first run, one thread, and the commands that train nothing."""
+    ours, again = folder / "cca-embed.bin", folder / "again.bin"
+    compileall.compile_dir(ROOT / "cca_embed", quiet=1)
     with tempfile.TemporaryDirectory() as empty:
-        first = measure(train("again", "--threads", threads), {"NUMBA_CACHE_DIR": empty})
+        first = measure(train(corpus, again, threads), {"NUMBA_CACHE_DIR": empty})
     yield "cca-embed, first run", first
-    yield "cca-embed", median_cost(train("cca-embed", "--threads", threads), repeats)
-    yield "cca-embed, one thread", measure(train("again", "--threads", 1))
-    if (folder / "again.bin").read_bytes() != (folder / "cca-embed.bin").read_bytes():
+    yield "cca-embed, one thread", measure(train(corpus, again, 1))
+    if again.read_bytes() != ours.read_bytes():
         sys.exit("The thread count changed the output.")
     # Cores that share a cache and memory slow each other, which caps what threads can gain.
-    copies = [train(f"again-{i}", "--threads", 1) for i in range(threads)]
+    copies = [train(corpus, folder / f"again-{i}.bin", 1) for i in range(threads)]
     with ThreadPoolExecutor(threads) as pool:
         yield "a copy on each core", max(pool.map(measure, copies))
-    plain = train("cca-embed, no subwords", "--threads", threads, "--no-subwords")
-    yield "cca-embed, no subwords", measure(plain)
     yield "--help", median_cost(cca_embed("--help"), 5)
-    word = (folder / "cca-embed.bin").read_bytes().split(b"\n", 1)[1].split(b" ", 1)[0].decode()
-    yield "neighbors", median_cost(cca_embed("neighbors", folder / "cca-embed.bin", word), 5)
+    word = ours.read_bytes().split(b"\n", 1)[1].split(b" ", 1)[0].decode()
+    yield "neighbors", median_cost(cca_embed("neighbors", ours, word), 5)
 
 
 def run_peer(name: str, folder: Path, threads: int) -> tuple[Cost, bool]:
@@ -95,31 +110,50 @@ def record_scores(folder: Path, tools: Iterable[str], german: Path | None) -> No
     record("bench_scores", rows, ["corpus", "tool", "items", "benchmark"])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("corpus", type=Path)
-    installed = [name for name in PEERS if name != "fasttext-program" or shutil.which("fasttext")]
-    parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
-    parser.add_argument("--threads", type=int, default=available_cores())
-    parser.add_argument("--repeats", type=int, default=3, help="of cca-embed; the median is kept")
-    parser.add_argument("--german", type=Path, metavar="FOLDER", help="score on German benchmarks")
-    options = parser.parse_args()
-    name = corpus_name(options.corpus)
-    folder = SCRATCH / name
-    n_tokens = write_tokens(options.corpus, folder)
-
-    ours = run_ours(options.corpus, folder, options.threads, options.repeats)
-    runs = {tool: (cost, True) for tool, cost in ours}
+def record_times(options: argparse.Namespace, folder: Path) -> None:
+    """Time the default, CBOW and whatever else the options ask for."""
+    corpus, threads = options.corpus, options.threads
+    n_tokens = write_tokens(corpus, folder)
+    checkouts = {"cca-embed": ROOT} | ({PREVIOUS: options.previous} if options.previous else {})
+    ours = run_checkouts(checkouts, corpus, folder, threads, options.repeats)
+    ours |= run_details(corpus, folder, threads) if options.details else {}
+    runs = {tool: (cost, True) for tool, cost in ours.items()}
     for peer in dict.fromkeys(["cbow", *options.peers]):
-        runs[peer] = run_peer(peer, folder, options.threads)
-    record_scores(folder, runs, options.german)
+        runs[peer] = run_peer(peer, folder, threads)
     rows = []
     for tool, (cost, fresh) in runs.items():
         timed = fresh and tool not in ("--help", "neighbors", "a copy on each core")
         ratio = round(runs["cbow"][0].seconds / cost.seconds, 2) if timed else None
         kept = cost._asdict() | ({} if fresh else {"seconds": None})
-        rows.append({"corpus": name, "tokens": n_tokens, "tool": tool, **kept, "speed": ratio})
+        rows.append(
+            {"corpus": folder.name, "tokens": n_tokens, "tool": tool, **kept, "speed": ratio}
+        )
     record("bench", rows, ["corpus", "tool"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", type=Path)
+    installed = [name for name in PEERS if name != "fasttext-program" or shutil.which("fasttext")]
+    parser.add_argument("--peers", nargs="*", choices=installed, default=installed)
+    parser.add_argument("--previous", type=Path, metavar="FOLDER", help="time this checkout too")
+    parser.add_argument("--details", action="store_true", help="time a first run, one thread, ...")
+    parser.add_argument(
+        "--only", choices=["times", "scores"], help="scores are the default's alone"
+    )
+    parser.add_argument("--threads", type=int, default=available_cores())
+    parser.add_argument("--repeats", type=int, default=3, help="of cca-embed; the median is kept")
+    parser.add_argument("--german", type=Path, metavar="FOLDER", help="score on German benchmarks")
+    options = parser.parse_args()
+    folder = SCRATCH / corpus_name(options.corpus)
+    folder.mkdir(parents=True, exist_ok=True)
+    if options.only == "scores":
+        run_checkouts({"cca-embed": ROOT}, options.corpus, folder, options.threads, 1)
+    else:
+        record_times(options, folder)
+    if options.only != "times":
+        peers = [] if options.only else dict.fromkeys(["cbow", *options.peers])
+        record_scores(folder, ["cca-embed", *peers], options.german)
 
 
 if __name__ == "__main__":

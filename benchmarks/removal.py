@@ -1,9 +1,10 @@
-"""What each refinement of the default is worth: its scores with that one left out.
+"""What each step of the default is worth: its scores with that one left out.
 
 python -m benchmarks.removal CORPUS [--german FOLDER]
 
-Scores are those of benchmarks.panel, averaged over two seeds. ``agreement`` is the share of its ten
-nearest neighbours that a word has under both seeds, over the 5,000 commonest words.
+Scores are those of benchmarks.panel. ``opposites`` is the share of pairs such as *fortunate* and
+*unfortunate* in which the second is among the first's ten nearest neighbours. ``agreement`` is the
+share of those ten that a word keeps under another seed, over the 5,000 commonest words.
 """
 
 import argparse
@@ -17,36 +18,41 @@ from benchmarks.record import corpus_name, record
 from cca_embed import Embeddings, SmoothedCCA
 from cca_embed.runtime.threads import slices
 
-OFF: dict[str, dict[str, Any]] = {
-    "the warm-up": {"warm_up": False},
+VARIANTS: dict[str, dict[str, Any]] = {
+    "nothing": {},
+    "pruning": {"pruning": None},
+    "the second positions": {"neighbor_window": 1},
+    "damping": {"damping": 0},
     "the contexts again": {"context_weight": 0},
     "whitening": {"whitening": 0},
-    "the check on spelling": {"subword_check": False},
-}
-VARIANTS = {
-    "nothing": {},
-    **OFF,
-    "all four": {name: value for off in OFF.values() for name, value in off.items()},
     "spelling": {"subwords": False},
 }
 COMMONEST, NEAREST = 5000, 10
 
 
-def nearest(embeddings: Embeddings) -> np.ndarray:
-    """The rows of each common word's nearest neighbours, in the whole vocabulary."""
+def nearest(embeddings: Embeddings, asked: np.ndarray) -> np.ndarray:
+    """The rows of the nearest neighbours of the rows that are asked for."""
     units = embeddings.vectors / np.linalg.norm(embeddings.vectors, axis=1)[:, None].clip(1e-12)
     found = []
-    for rows in slices(min(COMMONEST, len(units)), 500):
-        cosines = units[rows] @ units.T
-        np.fill_diagonal(cosines[:, rows], -np.inf)
+    for part in slices(len(asked), 500):
+        cosines = units[asked[part]] @ units.T
+        np.put_along_axis(cosines, asked[part, None], -np.inf, axis=1)
         found.append(np.argpartition(cosines, -NEAREST, axis=1)[:, -NEAREST:].copy())
     return np.vstack(found)
 
 
 def agreement(first: Embeddings, second: Embeddings) -> float:
     """The share of neighbours that two models of one vocabulary have in common."""
-    a, b = nearest(first), nearest(second)
+    a, b = (nearest(model, np.arange(min(COMMONEST, len(model)))) for model in (first, second))
     return float((a[:, :, None] == b[:, None]).sum() / a.size)
+
+
+def opposites(embeddings: Embeddings) -> float:
+    """The share of words of five letters or more whose form with *un* is a near neighbour."""
+    rows = {word: row for row, word in enumerate(embeddings.words)}
+    words = [word for word in rows if len(word) >= 5 and f"un{word}" in rows]
+    plain, negated = (np.array([rows[prefix + word] for word in words]) for prefix in ("", "un"))
+    return float((nearest(embeddings, plain) == negated[:, None]).any(axis=1).mean())
 
 
 def main() -> None:
@@ -57,14 +63,19 @@ def main() -> None:
     counts, tests = SmoothedCCA(preprocess="none").scan(options.corpus), panel.panel(options.german)
     rows = []
     for removed, settings in VARIANTS.items():
-        models = [SmoothedCCA(**settings, random_state=seed) for seed in (0, 1)]
-        fits = [model.fit(counts).embeddings_ for model in models]
+        model = SmoothedCCA(**settings).fit(counts)
         row = {"corpus": corpus_name(options.corpus), "removed": removed}
         for items in ("all", "held-out"):
-            found = [panel.scores(fit, tests, items) for fit in fits]
-            for name in ("meaning", "form"):
-                row[f"{name}, {items}"] = f"{np.mean([scores[name] for scores in found]):.2f}"
-        rows.append(row | {"agreement": f"{agreement(*fits):.3f}"})
+            found = panel.scores(model.embeddings_, tests, items)
+            row |= {f"{name}, {items}": f"{found[name]:.2f}" for name in ("meaning", "form")}
+        row |= {
+            "entries": str(model.n_entries_),
+            "opposites": f"{opposites(model.embeddings_):.3f}",
+        }
+        if not settings:
+            other = SmoothedCCA(random_state=1).fit(counts).embeddings_
+            row["agreement"] = f"{agreement(model.embeddings_, other):.3f}"
+        rows.append(row)
     record("bench_removal", rows, ["corpus", "removed"])
 
 

@@ -23,8 +23,8 @@ from benchmarks.measure import measure, median_cost
 from benchmarks.record import SCRATCH, corpus_name, record
 from cca_embed import SmoothedCCA
 from cca_embed.counts.kernels import histogram
-from cca_embed.linalg import dense, shifted
-from cca_embed.models import smoothed_cca
+from cca_embed.linalg import dense
+from cca_embed.models import base, smoothed_cca
 from cca_embed.models.default.refining import CONTEXT_COLUMNS, FITTED_WORDS
 from cca_embed.runtime.threads import available_cores, parallel_for, use_threads
 from cca_embed.text import tokenize
@@ -33,11 +33,10 @@ BOUNDS = {
     "start-up": "importing NumPy",
     "reading": "a histogram of the file's bytes",
     "counting": "as many additions to a table in cache",
-    "warm-up": None,
-    "the whole pass": "the same operations at dense speed",
+    "the SVD": "the whole pass's operations at dense speed",
     "the contexts again": "its products at dense speed",
-    "other dense algebra": None,
-    "spelling": "copying one vector for each n-gram, twice",
+    "whitening": None,
+    "spelling": "copying one vector for each affix, twice",
     "writing": "writing as many bytes",
 }
 
@@ -68,21 +67,17 @@ def profile(corpus: Path, output: Path) -> tuple[dict[str, float], SmoothedCCA]:
     warm_up = "import cca_embed; cca_embed.SmoothedCCA(1, min_count=1).fit(['a b c'])"
     clock: dict[str, float] = defaultdict(float)
     clock["start-up"] = median_cost([sys.executable, "-c", warm_up], 3).seconds
-    model = SmoothedCCA()
-    SmoothedCCA().fit(tokenize(corpus).head(200_000))  # loads every kernel
+    model = SmoothedCCA(preprocess="none")
+    SmoothedCCA().fit(tokenize(corpus, preprocess="none").head(200_000))  # loads every kernel
     with (
-        clocked(SmoothedCCA, "_read", clock, "reading"),
+        clocked(base, "read", clock, "reading"),
         clocked(SmoothedCCA, "_count", clock, "counting"),
-        clocked(smoothed_cca, "factorise", clock, "the whole pass"),
-        clocked(shifted, "_warm_start", clock, "warm-up"),
-        clocked(shifted, "_leading", clock, "other dense algebra"),
+        clocked(smoothed_cca, "shifted_svd", clock, "the SVD"),
         clocked(smoothed_cca, "add_context_estimate", clock, "the contexts again"),
         clocked(smoothed_cca, "whiten", clock, "whitening"),
-        clocked(smoothed_cca, "add_checked_spelling", clock, "spelling"),
+        clocked(smoothed_cca, "add_spelling", clock, "spelling"),
     ):
-        model.fit(corpus)
-    clock["the whole pass"] -= clock["warm-up"] + clock["other dense algebra"]
-    clock["other dense algebra"] += clock.pop("whitening")
+        model.fit(corpus, keep_text=False)
     clock["writing"] = seconds(lambda: model.embeddings_.save(output))
     return clock, model
 
@@ -105,7 +100,7 @@ def bounds(corpus: Path, output: Path, model: SmoothedCCA, threads: int) -> dict
     additions = rate(lambda: histogram(ids, 256), len(ids))
     flops = rate(lambda: tall @ square, 2 * tall.size * 256)
     copied = rate(tall.copy, tall.nbytes)
-    grams = sum(max(0, len(word) + 3 - n) for word in words for n in range(3, 7))
+    affixes = sum(min(len(word), 6) + min(len(word), 4) for word in words)
     channels = model._context().channels
     written, features = output.read_bytes(), len(channels) * CONTEXT_COLUMNS
     regression = min(len(words), FITTED_WORDS) * (features + 200) ** 2 + len(words) * features * 400
@@ -113,9 +108,9 @@ def bounds(corpus: Path, output: Path, model: SmoothedCCA, threads: int) -> dict
         "start-up": measure([sys.executable, "-c", "import numpy"]).seconds,
         "reading": corpus.stat().st_size / additions,
         "counting": sum(len(c.weights) for c in channels) * n_tokens / additions,
-        "the whole pass": 2 * 2 * model.n_entries_ * 256 / flops,
+        "the SVD": 2 * 2 * model.n_entries_ * 256 / flops,
         "the contexts again": (2 * model.n_entries_ * CONTEXT_COLUMNS + regression) / flops,
-        "spelling": 2 * grams * 200 * 4 / copied,
+        "spelling": 2 * affixes * 200 * 4 / copied,
         "writing": seconds(lambda: write(written)),
     }
 

@@ -10,7 +10,7 @@ from cca_embed.evaluation import evaluate
 from study import Job, cache
 from study.comparison import benchmarks
 
-SEEDS = 3
+SEEDS = 1
 
 
 def steps(seed: int) -> Iterator[tuple[str, Any]]:
@@ -18,24 +18,23 @@ def steps(seed: int) -> Iterator[tuple[str, Any]]:
     yield "OSCCA on raw counts", OSCCA(square_root=False, random_state=seed)
     yield "square roots", OSCCA(random_state=seed)
     default = SmoothedCCA(random_state=seed).get_params()
-    bare = {"window": 2, "singular_power": 0, "neighbor_weight": 0, "neighbor_smoothing": 1}
-    unrefined = {"warm_up": False, "context_weight": 0, "whitening": 0, "subword_check": False}
-    settings = default | bare | unrefined | {"subwords": False}
+    counting = {"window": 2, "pruning": None, "neighbor_weight": 0, "damping": 0}
+    finishing = {"singular_power": 0, "context_weight": 0, "whitening": 0, "subwords": False}
+    settings = default | counting | finishing
     yield "a bag, not positions", SmoothedCCA(**settings)
     for name, parameter in [
         ("a wide window", "window"),
+        ("pruning", "pruning"),
+        ("positions beside the bag", "neighbor_weight"),
+        ("damping", "damping"),
         ("singular values", "singular_power"),
-        ("adjacent words", "neighbor_weight"),
-        ("smoothed neighbours", "neighbor_smoothing"),
-        ("a warm-up", "warm_up"),
         ("the contexts again", "context_weight"),
         ("whitening", "whitening"),
         ("spelling", "subwords"),
-        ("checked spelling", "subword_check"),
     ]:
         settings[parameter] = default[parameter]
         yield name, SmoothedCCA(**settings)
-    yield "five power iterations", SmoothedCCA(**default | {"power_iterations": 5})
+    yield "five whole passes", SmoothedCCA(**default | {"power_iterations": 5})
 
 
 def jobs() -> Iterator[Job]:
