@@ -14,7 +14,7 @@ from cca_embed.analysis.designs.design import NONE, Design, make_design
 from cca_embed.analysis.interval_plot import MOST_ROWS, row_axes
 from cca_embed.analysis.result import Result
 from cca_embed.analysis.sources import Sources, marked
-from cca_embed.analysis.terms import Term, find_terms
+from cca_embed.analysis.terms import Term, find_terms, join_named_phrases
 from cca_embed.analysis.word_index import WordIndex, check_room
 from cca_embed.analysis.word_lists import WordList, listed, read_words
 from cca_embed.embeddings import Embeddings
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False)
 class Concordance(Result):
     """The occurrences of some terms, in the order of the text. :func:`concordance` makes it.
+
+    It holds the whole corpus with all its fields, so share its ``frame`` and not a pickle of it.
 
     Attributes
     ----------
@@ -160,6 +162,7 @@ def concordance(
     check_integer("width", width, 1, 1000)
     queries = read_words(words)
     tokens, model = read_corpus(corpus, model, embeddings, text_field)
+    tokens = join_named_phrases(tokens, queries)
     with use_limits(model.n_jobs, model.memory):
         design = make_design(tokens, by, bins=bins, split=split, together=NONE, adjust=NONE)
         sources = Sources(design, cite)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cca_embed.embeddings.lookup import Lookup, quoted, shortened
 from cca_embed.runtime.errors import InputError
-from cca_embed.text.tokens import Tokens
+from cca_embed.text import Tokens, join_phrases
 
 _SHOWN = 12
 
@@ -65,7 +65,7 @@ def find_terms(queries: Iterable[str], tokens: Tokens) -> tuple[list[Term], dict
     for query in queries:
         if not _is_pattern(query, lookup):
             if (row := lookup.find(query)) is None:
-                unknown[query] = str(lookup.unknown(query))
+                unknown[query] = _why_absent(query, lookup)
             else:
                 terms[tokens.words[row]] = Term.of_word(tokens, row)
             continue
@@ -81,6 +81,14 @@ def find_terms(queries: Iterable[str], tokens: Tokens) -> tuple[list[Term], dict
     return list(terms.values()), unknown
 
 
+def join_named_phrases(tokens: Tokens, queries: Iterable[str]) -> Tokens:
+    """The corpus in which each query of several words, or such an alternative, is one token."""
+    lookup = Lookup(tokens.words, tokens.preprocess, tokens.phrases)
+    parts = (part for query in queries for part in query.split("|") if "*" not in part)
+    spelled = (lookup.preprocessed(part) for part in parts if lookup.find(part) is None)
+    return join_phrases(tokens, [" ".join(words) for words in spelled if len(words) > 1])
+
+
 def expand_terms(words: Iterable[str], tokens: Tokens) -> list[str]:
     """A word list in which each pattern gives way to its forms. One without any stays as it is."""
     lookup, expanded = Lookup(tokens.words, tokens.preprocess, tokens.phrases), []
@@ -89,6 +97,13 @@ def expand_terms(words: Iterable[str], tokens: Tokens) -> list[str]:
             rows = _matches(part, lookup) if _is_pattern(part, lookup) else []
             expanded += [tokens.words[row] for row in rows] or [part]
     return [*filter(None, dict.fromkeys(expanded))]
+
+
+def _why_absent(query: str, lookup: Lookup) -> str:
+    if " ".join(lookup.preprocessed(query)) not in lookup.phrases:
+        return str(lookup.unknown(query))
+    apart = ", unless as part of another" if len(lookup.phrases) > 1 else ""
+    return f"The phrase {quoted(query)} does not occur{apart}."
 
 
 def _is_pattern(query: str, lookup: Lookup) -> bool:

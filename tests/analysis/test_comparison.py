@@ -147,14 +147,14 @@ def test_a_word_is_compared_with_the_first_period_that_has_it(run):
 
 
 def test_a_word_that_cannot_be_tested_gets_a_reason_and_no_number(run, ranking):
-    result = run(words=["online", "rare", "burst", "bankk", "tax haven", "zz*", "BANK"])
+    result = run(words=["online", "rare", "burst", "bankk", "haven tax law", "zz*", "BANK"])
     frame = result.frame.set_index("word")
     assert frame[FIGURES].drop("bank").isna().all(axis=None) and result.n_tests == 1
     assert "does not occur in 'early'" in frame.reason["online"]
     assert "only 2 times in 'late'" in frame.reason["rare"]
     assert "too few documents in 'late'" in frame.reason["burst"]
     assert "Near spellings: 'bank'" in frame.reason["bankk"]
-    assert "phrase" in frame.reason["tax haven"] and "matches" in frame.reason["zz*"]
+    assert "phrase" in frame.reason["haven tax law"] and "matches" in frame.reason["zz*"]
     assert json.loads(json.dumps(result.records(), allow_nan=False))[-1]["distance"] is None
     assert ranking.reasons("online") == {"late": frame.reason["online"]}
     assert ranking.reasons("bank") == {}
@@ -171,11 +171,11 @@ def test_a_pattern_pools_its_forms(corpus, run):
     assert row["forms"] == counts and row["n_group"] + row["n_baseline"] == sum(counts.values())
 
 
-def test_a_query_finds_the_model_s_phrase(corpus):
-    model = SmoothedCCA(8, phrase_list=["tax haven"])
-    trained = compare(corpus, "era", words=["Tax Haven"], model=model)
+def test_a_named_phrase_is_tested_with_or_without_trained_vectors(corpus):
+    trained = compare(corpus, "era", words=["Tax Haven"], model=MODEL)
     reused = compare(corpus, "era", words=["Tax Haven"], embeddings=trained.embeddings)
-    assert trained.frame.word[0] == "tax_haven" and trained.frame.n_group[0] > 100
+    assert trained.frame.word[0] == "tax_haven"
+    assert trained.frame.n_group[0] == corpus.text[30:].str.count("tax haven").sum()
     pd.testing.assert_frame_equal(reused.table, trained.table)
 
 

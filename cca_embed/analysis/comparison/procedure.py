@@ -14,6 +14,7 @@ from cca_embed.analysis.corpus import corpus_name, read_corpus
 from cca_embed.analysis.designs.clusters import FEWEST_CLUSTERS
 from cca_embed.analysis.designs.design import Design, make_design
 from cca_embed.analysis.sources import Sources
+from cca_embed.analysis.terms import join_named_phrases
 from cca_embed.analysis.word_lists import WordList, read_words
 from cca_embed.embeddings import Embeddings
 from cca_embed.models.base import EmbeddingModel
@@ -124,6 +125,7 @@ def compare(
         tokens, model = corpus.tokens, model or corpus.model
     else:
         tokens, model = read_corpus(corpus, model, embeddings, text_field)
+        tokens = join_named_phrases(tokens, queries or ())
     with use_limits(model.n_jobs, model.memory):
         design = make_design(
             tokens,

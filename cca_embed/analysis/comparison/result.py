@@ -43,6 +43,8 @@ _WORDS_EXPLAINED = 10  # in a summary
 class Comparison(Result):
     """How differently groups use words. :func:`compare` makes it.
 
+    It holds the whole corpus with all its fields, so share its ``frame`` and not a pickle of it.
+
     Attributes
     ----------
     frame : pandas.DataFrame
