@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from cca_embed.reading.files import Part, describing_files, found_in, is_hidden
-from cca_embed.reading.notes import SHOWN, Notes, listing
+from cca_embed.reading.files import Part, describing_files, found_in, is_hidden, note_skipped
+from cca_embed.reading.notes import Notes
 from cca_embed.reading.streams import Stream, open_member, reading_errors
 from cca_embed.runtime.errors import InputError
 
@@ -17,7 +17,6 @@ MAX_DEPTH = 2
 MAX_EXPANSION = 200
 FREE_BYTES = 256_000_000
 
-_TAR_MAGIC = re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL)
 _SUFFIXES = re.compile(r"(?:\.(?:zip|tar|tgz|tbz2?|txz|gz|bz2|xz|zst))+$", re.IGNORECASE)
 _ENTRY_BYTES = 512
 
@@ -45,11 +44,6 @@ class Expansion:
         )
 
 
-def is_tar(head: bytes) -> bool:
-    """Tell whether a file starts as a tar archive does."""
-    return bool(_TAR_MAGIC.match(head))
-
-
 def zip_members(
     archive: "ZipFile", whole: Part, expansion: Expansion, notes: Notes
 ) -> Iterator[tuple[Part, Stream]]:
@@ -63,7 +57,7 @@ def zip_members(
         if member.filename not in skipped:
             part = _member(whole, member.filename)
             yield part, open_member(archive, member, part.label)
-    _note_skipped(whole, sorted(skipped), notes)
+    note_skipped(whole.label, sorted(skipped), notes)
 
 
 def tar_members(
@@ -91,7 +85,7 @@ def tar_members(
             padded = True
         if not padded:
             raise EOFError
-    _note_skipped(whole, skipped, notes)
+    note_skipped(whole.label, skipped, notes)
 
 
 def _member(whole: Part, path: str) -> Part:
@@ -102,12 +96,3 @@ def _member(whole: Part, path: str) -> Part:
     below = path.removeprefix(f"{stem}/")
     place = f"{folder}/{below}" if whole.optional or "/" in folder else below
     return found_in(f"{whole.label}/{path}", None, place, stem)
-
-
-def _note_skipped(whole: Part, paths: list[str], notes: Notes) -> None:
-    if paths:
-        notes.note(
-            "hidden",
-            f"Skipped hidden, special or describing files in {whole.label}: "
-            f"{listing(paths, SHOWN)}.",
-        )

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cca_embed.reading.document import PLACES, Batch, Field
+from cca_embed.reading.document import PLACES, Columns, Field
 from cca_embed.reading.notes import Notes, listing
 from cca_embed.reading.sniffing import NoText
 from cca_embed.reading.values import Unquoted, is_missing
@@ -55,6 +55,9 @@ class Request(NamedTuple):
 
 class NoSuchField(NoText):
     """Records without the text field."""
+
+    prose = ""
+    """The field that holds their prose, if one does, so that this is not lost unnoticed."""
 
 
 def as_names(wanted: TextField) -> tuple[str, ...]:
@@ -117,13 +120,22 @@ def text_columns(names: Sequence[str], wanted: TextField, subject: str) -> list[
     return list(dict.fromkeys(places))
 
 
-def no_such_field(name: str, fields: Iterable[str], wanted: TextField, more: str = "") -> NoText:
-    """The error for records that lack the wanted field."""
+def no_such_field(
+    name: str,
+    fields: Iterable[str],
+    wanted: TextField,
+    more: str = "",
+    sample: Columns | None = None,
+) -> NoText:
+    """The error for records that lack the wanted field. ``sample`` holds the first of them."""
     asked = " or ".join(map(repr, as_names(wanted) or [DEFAULT_FIELD]))
     lack, known = f"has no field {asked}", listing(fields)
-    return NoSuchField(
+    error = NoSuchField(
         f"{name} {lack}. Choose one with `text_field`{more}. Its fields are: {known}."
-    ).because(f"it {lack} (`text_field`), only {known}")
+    )
+    if sample and not _ABOUT_THE_DATA.search(PurePosixPath(name).name):
+        error.prose = _prose_field(sample)
+    return error.because(f"it {lack} (`text_field`), only {known}")
 
 
 def several_fields(name: str, fields: Iterable[str], wanted: str | None) -> InputError:
@@ -134,16 +146,13 @@ def several_fields(name: str, fields: Iterable[str], wanted: str | None) -> Inpu
     )
 
 
-def unread_prose(name: str, columns: Mapping[str, Sequence[object]]) -> Iterator[Batch]:
-    """Report the prose of a file that lacks the text field, so that it is not lost unnoticed."""
+def _prose_field(columns: Columns) -> str:
     lengths = {}
     for key, values in columns.items():
         if words := [len(value.split()) for value in values if isinstance(value, str) and value]:
             lengths[key] = sum(words) / len(words)
     longest = max(lengths, key=lengths.__getitem__, default="")
-    describes = _ABOUT_THE_DATA.search(PurePosixPath(name).name)
-    if longest and lengths[longest] >= _PROSE_WORDS and not describes:
-        yield Batch([], {}, unread=longest)
+    return longest if longest and lengths[longest] >= _PROSE_WORDS else ""
 
 
 def by_column(records: Sequence[Mapping[str, Any]]) -> Iterator[tuple[slice, dict[str, Any]]]:

@@ -169,16 +169,18 @@ def _local(name: str, notes: Notes) -> list[Part]:
 
 
 def _found(name: str, parts: list[Part], skipped: list[str], notes: Notes) -> list[Part]:
-    if skipped:
-        notes.note(
-            "hidden", f"Skipped hidden or special files in {name}: {listing(skipped, SHOWN)}."
-        )
     if not parts:
         raise InputError(f"The corpus is empty: there are 0 files in {name}. Check the path.")
-    if papers := describing_files([part.file for part in parts]):
-        shown = listing(sorted(papers), SHOWN)
-        notes.note("papers", f"Skipped what describes the data in {name}: {shown}.")
+    papers = describing_files([part.file for part in parts])
+    note_skipped(name, [*sorted(papers), *skipped], notes)
     return [part for part in parts if part.file not in papers]
+
+
+def note_skipped(place: str, paths: list[str], notes: Notes) -> None:
+    """Say which files of a folder or an archive were passed over because of their names."""
+    if paths:
+        shown = listing(paths, SHOWN)
+        notes.note("hidden", f"Skipped hidden, special or describing files in {place}: {shown}.")
 
 
 def _walk(path: str, seen: set[str], skipped: list[str]) -> Iterator[tuple[str, int]]:

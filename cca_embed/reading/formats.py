@@ -1,18 +1,17 @@
 """Files as documents, whatever their compression, encoding and format.
 
-A new format is a module with a test and a reader, and one entry in ``FORMATS``.
+A new format is a module with a test and a reader, and one entry in a table of formats below.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
 
 from cca_embed.reading import streams
 from cca_embed.reading.annotated import is_conll, is_vertical, read_conll, read_vertical
-from cca_embed.reading.archives import Expansion, is_tar, tar_members, zip_members
+from cca_embed.reading.archives import Expansion, tar_members, zip_members
 from cca_embed.reading.decoding import check_encoding, decode
 from cca_embed.reading.document import Batch, Document, Item
 from cca_embed.reading.fields import NoSuchField, Request, TextField
@@ -23,8 +22,8 @@ from cca_embed.reading.markup import is_xml, read_xml
 from cca_embed.reading.naming import name_parts
 from cca_embed.reading.notes import Notes
 from cca_embed.reading.office import office_kind
-from cca_embed.reading.parquet import is_parquet, read_arrow, read_parquet
-from cca_embed.reading.sniffing import NoText, check_signature, not_text
+from cca_embed.reading.parquet import is_arrow, is_parquet, read_arrow, read_parquet
+from cca_embed.reading.sniffing import NoText, check_signature, is_tar, not_text
 from cca_embed.reading.spreadsheets import OLE_MAGIC
 from cca_embed.reading.statistical import is_statistical, read_statistical
 from cca_embed.reading.streams import ZIP_MAGIC, Stream, open_part, open_zip, reading_errors
@@ -43,9 +42,6 @@ from cca_embed.runtime.memory import memory_budget
 from cca_embed.runtime.progress import Advance, progress
 from cca_embed.runtime.threads import parallel_map, thread_count
 
-if TYPE_CHECKING:
-    from zipfile import ZipFile
-
 READ_AHEAD_BYTES = 2**25
 READ_AHEAD_SHARE = 0.05
 
@@ -53,47 +49,32 @@ _FIELD_BYTES = 200
 _SUFFIX = re.compile(r"\.(\w+)(?:\.(?:gz|bz2|xz|lzma|zstd?))*(?:\?.*|::.*)?$", re.IGNORECASE)
 
 
-class BinaryFormat(NamedTuple):
-    """A format that is told by a file's first bytes."""
+TextReader = Callable[[str, Iterator[str], Request], Iterable[Item]]
 
-    matches: Callable[[bytes], bool]
-    read: Callable[[Stream, Request], Iterable[Item]]
-
-
-class ZippedFormat(NamedTuple):
-    """A format whose files are zip archives, of a kind that ``office_kind`` names."""
-
-    kind: str
-    read: Callable[["ZipFile", Request], Iterable[Item]]
-
-
-class TextFormat(NamedTuple):
-    """A format that is told by a file's first lines or its suffix. It is read as decoded chunks."""
-
-    matches: Callable[[str], object]
-    read: Callable[[str, Iterator[str], Request], Iterable[Item]]
-    suffixes: tuple[str, ...] = ()
-
-
-_TABLE = TextFormat(lambda head: False, read_table, ("csv", "tsv"))
-FORMATS = (
-    BinaryFormat(is_parquet, lambda stream, request: read_parquet(stream, None, request)),
-    BinaryFormat(lambda head: head.startswith((b"ARROW1", b"\xff\xff\xff\xff")), read_arrow),
-    BinaryFormat(lambda head: head.startswith(OLE_MAGIC), read_workbook),
-    BinaryFormat(is_statistical, read_statistical),
-    ZippedFormat("docx", read_docx),
-    ZippedFormat("odt", read_odt),
-    ZippedFormat("epub", read_epub),
-    TextFormat(looks_like_json, read_json, ("json", "jsonl", "ndjson")),
-    TextFormat(is_conll, read_conll, ("conllu", "conllx")),
-    TextFormat(is_vertical, read_vertical, ("vert", "vrt")),
-    TextFormat(is_wikiextractor, read_articles),
-    TextFormat(subtitle_format, read_subtitles),
-    TextFormat(is_html, read_html, ("html", "htm", "xhtml")),
-    TextFormat(is_xml, read_xml, ("xml", "tei")),
-    _TABLE,
+BINARY_FORMATS = (
+    (is_parquet, read_parquet),
+    (is_arrow, read_arrow),
+    (lambda head: head.startswith(OLE_MAGIC), read_workbook),
+    (is_statistical, read_statistical),
 )
-"""The first entry that fits a file reads it. Text that fits none is a table or plain text."""
+"""A test of a file's first bytes, and a reader of its stream."""
+
+ZIPPED_FORMATS = {"docx": read_docx, "odt": read_odt, "epub": read_epub}
+"""A reader for each kind of zip archive that ``office_kind`` names."""
+
+TEXT_FORMATS: tuple[tuple[Callable[[str], object], TextReader, tuple[str, ...]], ...] = (
+    (looks_like_json, read_json, ("json", "jsonl", "ndjson")),
+    (is_conll, read_conll, ("conllu", "conllx")),
+    (is_vertical, read_vertical, ("vert", "vrt")),
+    (is_wikiextractor, read_articles, ()),
+    (subtitle_format, read_subtitles, ()),
+    (is_html, read_html, ("html", "htm", "xhtml")),
+    (is_xml, read_xml, ("xml", "tei")),
+)
+"""A test of a file's first lines, a reader of its decoded chunks, and the suffixes that settle it.
+
+The first entry that fits a file reads it. Text that fits none is a table or plain text.
+"""
 
 
 def read_documents(
@@ -118,18 +99,18 @@ def read_documents(
         started = parallel_map(partial(_read_ahead, limit=ahead), files) if together else files
         yield from chain.from_iterable(started)
     if reader.lacking and not reader.found and not any(part.dealt for part in parts):
-        raise min(reader.lacking, key=str)
+        raise NoSuchField(min(reader.lacking))
     if not quiet:
         reader.notes.publish()
 
 
-def find_text_format(name: str, head: str, text_field: TextField) -> TextFormat | None:
-    """Find the format of a file that starts with ``head``. Plain text has none."""
+def find_text_format(name: str, head: str, text_field: TextField) -> TextReader | None:
+    """Find the reader for a file that starts with ``head``. Plain text has none."""
     suffix = found[1].lower() if (found := _SUFFIX.search(name)) else None
-    for entry in FORMATS:
-        if isinstance(entry, TextFormat) and (suffix in entry.suffixes or entry.matches(head)):
-            return entry
-    return _TABLE if looks_like_table(head, text_field) else None
+    for matches, read, suffixes in TEXT_FORMATS:
+        if suffix in suffixes or matches(head):
+            return read
+    return read_table if suffix in ("csv", "tsv") or looks_like_table(head, text_field) else None
 
 
 def _is_independent(part: Part) -> bool:
@@ -166,7 +147,7 @@ class _Reader:
     text_field: TextField
     notes: Notes
     found: bool = False
-    lacking: tuple[NoSuchField, ...] = ()
+    lacking: list[str] = field(default_factory=list)
 
     def open(self, part: Part, advance: Advance) -> Iterator[Item]:
         """Yield the documents of a file on disk or at a URL."""
@@ -184,14 +165,16 @@ class _Reader:
         place = {"file": part.file, "folder": part.folder}
         try:
             for document in self._read(part, stream, expansion):
-                self.found |= not (isinstance(document, Batch) and document.unread)
+                self.found = True
                 yield document._replace(fields={**place, **document.fields})
         except NoText as error:
             if not part.optional:
                 raise
-            if isinstance(error, NoSuchField) and len(self.lacking) < 100:
-                self.lacking += (error,)
             self.notes.warn("skipped", f"Skipped {part.label}: {error.cause}.")
+            if isinstance(error, NoSuchField):
+                self.lacking.append(str(error))
+                if error.prose:
+                    yield Batch([], {}, place, unread=error.prose)
 
     def _read(self, part: Part, stream: Stream, expansion: Expansion) -> Iterable[Item]:
         head, request = stream.head, Request(part.label, self.text_field, self.notes)
@@ -199,14 +182,14 @@ class _Reader:
             encoding = self.encoding or part.encoding
             return [Document(decode(stream.blocks(), part.label, encoding, self.notes), {})]
         if part.row_groups:
-            return read_parquet(stream, part.row_groups, request)
+            return read_parquet(stream, request, part.row_groups)
         if is_tar(head):
             return self._members(tar_members(stream, part, expansion, self.notes), expansion)
         if head.startswith(ZIP_MAGIC):
             return self._zip(part, stream, request, expansion)
-        for entry in FORMATS:
-            if isinstance(entry, BinaryFormat) and entry.matches(head):
-                return entry.read(stream, request)
+        for matches, read in BINARY_FORMATS:
+            if matches(head):
+                return read(stream, request)
         check_signature(head, part.label)
         check_not_labels(part)
         return self._text(part, stream, request)
@@ -223,7 +206,6 @@ class _Reader:
         self, part: Part, packed: Stream, request: Request, expansion: Expansion
     ) -> Iterator[Item]:
         name = part.label
-        readers = {entry.kind: entry.read for entry in FORMATS if isinstance(entry, ZippedFormat)}
         with packed.random_access() as file, open_zip(Stream(file, name)) as archive:
             with reading_errors(name, "zip"):
                 kind = office_kind(archive)
@@ -235,9 +217,9 @@ class _Reader:
             elif kind == "spreadsheet":
                 file.seek(0)
                 yield from read_workbook(Stream(file, name), request)
-            elif kind in readers:
+            elif kind in ZIPPED_FORMATS:
                 expansion.add(sum(member.file_size for member in archive.infolist()))
-                yield from readers[kind](archive, request)
+                yield from ZIPPED_FORMATS[kind](archive, request)
             else:
                 raise not_text(name, "an office document", "Save it as .docx, .xlsx or text.")
 
@@ -248,8 +230,8 @@ class _Reader:
             opening += chunk
         cut = opening.find(b" ", 2 * streams.HEAD_BYTES) + 1 or len(opening)
         head, chunks = opening[:cut].decode(), filter(None, chain([opening[cut:]], chunks))
-        if entry := find_text_format(part.name, head, self.text_field):
-            return entry.read(head, map(bytes.decode, chunks), request)
+        if read := find_text_format(part.name, head, self.text_field):
+            return read(head, map(bytes.decode, chunks), request)
         if part.optional and part.file.endswith("README.md") and head.startswith("---"):
             raise NoText(f"{name} describes a data set.").because("it describes a data set")
         if request.text_field and opening and not part.optional:

@@ -13,13 +13,17 @@ if TYPE_CHECKING:
 
 _BATCH_BYTES = 2**22
 _BATCH_ROWS = 2048
-_PARQUET_MAGIC = (b"PAR1\x15", b"PAR1\x19")
 _ARROW_FILE = b"ARROW1\0\0"
 
 
 def is_parquet(head: bytes) -> bool:
     """Whether a file starts as Parquet does."""
-    return head.startswith(_PARQUET_MAGIC)
+    return head.startswith((b"PAR1\x15", b"PAR1\x19"))
+
+
+def is_arrow(head: bytes) -> bool:
+    """Whether a file starts as an Arrow file or stream does."""
+    return head.startswith((_ARROW_FILE, b"\xff\xff\xff\xff"))
 
 
 def row_group_sizes(file: IO[bytes], name: str) -> list[int]:
@@ -31,7 +35,9 @@ def row_group_sizes(file: IO[bytes], name: str) -> list[int]:
         return [about.row_group(at).total_byte_size for at in range(about.num_row_groups)]
 
 
-def read_parquet(stream: Stream, row_groups: range | None, request: Request) -> Iterator[Batch]:
+def read_parquet(
+    stream: Stream, request: Request, row_groups: range | None = None
+) -> Iterator[Batch]:
     """A document for each row, of some row groups or of all."""
     from pyarrow.parquet import ParquetFile
 

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from cca_embed.reading.archives import is_tar
 from cca_embed.reading.compression import compression_of
 from cca_embed.reading.decoding import check_encoding, detect_encoding
 from cca_embed.reading.fields import TextField
@@ -82,8 +81,7 @@ def _serves_ranges(file: IO[bytes], whole: Part) -> bool:
 
 
 def _is_plain(head: bytes, name: str, encoding: str | None) -> bool:
-    packed = compression_of(head) or is_tar(head) or head.startswith(ZIP_MAGIC)
-    if packed or kind_of(head) or is_binary(head):
+    if compression_of(head) or head.startswith(ZIP_MAGIC) or kind_of(head) or is_binary(head):
         return False
     if encoding not in (None, "utf-8") or 0x1B in head:
         return False

@@ -17,7 +17,6 @@ from cca_embed.reading.fields import (
     name_key,
     no_such_field,
     several_fields,
-    unread_prose,
 )
 from cca_embed.reading.notes import listing
 from cca_embed.runtime.errors import InputError
@@ -59,8 +58,7 @@ def read_records(blocks: Iterable[list[Any]], request: Request) -> Iterator[Batc
         if not n_found and n_absent >= RECORDS_SEARCHED:
             break
     if n_absent and not n_found:
-        yield from unread_prose(name, next(by_column(first[:100]))[1])
-        raise no_such_field(name, seen, wanted)
+        raise no_such_field(name, seen, wanted, sample=next(by_column(first[:100]))[1])
     if n_absent:
         request.notes.warn(
             "missing field",

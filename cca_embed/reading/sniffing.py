@@ -5,6 +5,7 @@ import re
 from cca_embed.runtime.errors import InputError
 
 VECTORS = "a file of word vectors"
+TAR = "a tar archive"
 
 _EXTRACT = "Extract its text first."
 _OTHER = "Name a text, table or document."
@@ -23,7 +24,7 @@ _SIGNATURES = {
     "an RTF document": (rb"\{\\rtf\d", "Save it as .docx or plain text."),
     "a NumPy archive (a model or counts)": (rb"PK\x03\x04.{26}[^\0]{1,100}?\.npy", _OTHER),
     "a NumPy array": (rb"\x93NUMPY", _OTHER),
-    "a tar archive": (rb".{257}ustar(?:\x0000|  \0)", "Unpack it and name the file inside."),
+    TAR: (rb".{257}ustar(?:\x0000|  \0)", "Unpack it and name the file inside."),
     "a 7z or RAR archive": (rb"7z\xbc\xaf|Rar!\x1a", "Unpack it and name the folder."),
     "compressed twice over": (rb"\x1f\x8b\x08", "Unpack it first."),
     "compressed with LZ4": (rb"\x04\x22\x4d\x18", "Unpack it first, or pipe it in."),
@@ -75,6 +76,11 @@ class NotText(NoText):
 def kind_of(head: bytes) -> str | None:
     """Say what a file is, if it is one of the kinds that are known not to be text."""
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.match(head)), None)
+
+
+def is_tar(head: bytes) -> bool:
+    """Tell whether a file starts as a tar archive does."""
+    return bool(_PATTERNS[TAR].match(head))
 
 
 def not_text(name: str, kind: str, fix: str = _OTHER) -> NoText:

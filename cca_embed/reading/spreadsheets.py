@@ -81,6 +81,4 @@ def _check_extent(archive: "ZipFile", name: str) -> None:
 def _spelled(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return (
-        cell if isinstance(cell, str) else str(cell if as_field(cell) is None else as_field(cell))
-    )
+    return cell if isinstance(cell, str) else str(as_field(cell) or cell)

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from cca_embed.reading.document import Batch
 from cca_embed.reading.fields import Request
@@ -39,10 +40,6 @@ def read_statistical(stream: Stream, request: Request) -> Iterator[Batch]:
             # A scale that has labels only at its ends stays a number.
             whole = all(value is None or value in labels for value in values)
             columns[name if whole else f"{name}.label"] = list(map(labels.get, values))
-    n_rows = len(next(iter(columns.values()), ()))
-    parts = (
-        zip(*(values[start : start + _BATCH_ROWS] for values in columns.values()), strict=True)
-        for start in range(0, n_rows, _BATCH_ROWS)
-    )
-    blocks = ([dict(zip(columns, row, strict=True)) for row in rows] for rows in parts)
+    records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    blocks = iter(lambda: list(islice(records, _BATCH_ROWS)), [])
     return read_records(blocks, request)

@@ -17,7 +17,6 @@ from cca_embed.reading.fields import (
     matching,
     no_such_field,
     text_columns,
-    unread_prose,
 )
 from cca_embed.reading.spreadsheets import read_sheets
 from cca_embed.reading.streams import Stream
@@ -66,9 +65,8 @@ def read_workbook(stream: Stream, request: Request) -> Iterator[Batch]:
             if has_table and len(layout.first.cells) == 1 and not layout.named:  # These are notes.
                 raise no_such_field(sheet.name, layout.first.cells, request.wanted)
             for batch in _batches(_in_blocks(rows), layout, sheet):
-                if not batch.unread:
-                    found = True
-                    yield batch._replace(fields={"sheet": title})
+                found = True
+                yield batch._replace(fields={"sheet": title})
         except NoSuchField as error:
             lacking[error] = len(layout.first.cells)
         if found and request.text_field == NO_TEXT:
@@ -109,12 +107,7 @@ def _column_number(field: str, width: int) -> int:
 def _batches(blocks: Iterable[Block], layout: TableLayout, request: Request) -> Iterator[Batch]:
     if not (header := tuple(layout.first.cells)):
         return
-    try:
-        text_at, has_header = _choose_columns(layout, request)
-    except NoSuchField:
-        columns = zip(*layout.even_rows, strict=True)
-        yield from unread_prose(request.name, dict(zip(header, columns, strict=False)))
-        raise
+    text_at, has_header = _choose_columns(layout, request)
     if layout.title:
         skipped = f"Skipped what precedes row {layout.first.line} of {request.name}."
         request.notes.note("title", skipped)
@@ -155,7 +148,8 @@ def _choose_columns(layout: TableLayout, request: Request) -> tuple[list[int], b
             only = f"Read the column {header[0]!r} of {name}, as there is no other."
             request.notes.note("field", only)
         return [0], has_header
-    raise no_such_field(name, header, wanted, " (by number from 1, if there is no header)")
+    sample = dict(zip(header, zip(*layout.even_rows, strict=True), strict=False))
+    raise no_such_field(name, header, wanted, " (by number from 1, if there is no header)", sample)
 
 
 def _field_names(names: list[str], text_at: list[int]) -> dict[str, int]:

@@ -105,16 +105,15 @@ def read_table(
     # One row that fits may be a title. After two, a row that looks like the header is an item.
     fitting = [row for row in sample if fits and fits(row.cells)]
     early = [row.cells for row in sample if len(fitting) < 2 or row.line <= fitting[1].line]
-    layout = find_layout(
+    first, named, title, below = find_layout(
         [sample], lambda cells: cells in early and bool(is_header and is_header(cells))
     )
-    first, named, title, below = layout
     if ragged and not named:
         return Table(str(path), [], chain(sample, rows), first.delimiter, len(first.cells), [])
     if title:
         log.info("Skipped lines 1 to %d of %s, above its table.", title[-1].line, path)
     body: Iterator[Row] = chain(below, rows)
-    if header := first.cells if named or has_header(layout) else []:
+    if header := first.cells if named or _has_names([first, *below]) else []:
         body = (row for row in body if row.cells != header)
     elif sample:
         body = chain([first], body)
@@ -241,12 +240,8 @@ def _merit(layout: TableLayout) -> tuple[bool, bool, int]:
     return False, several and fits, n_even * fits
 
 
-def has_header(layout: TableLayout) -> bool:
-    """Whether the first row names the columns below it, by words or as 0, 1, 2 and so on."""
-    return _has_names([layout.first, *layout.below])
-
-
 def _has_names(rows: list[Row]) -> bool:
+    """Whether the first row names the columns below it, by words or as 0, 1, 2 and so on."""
     names, *below = (row.cells for row in rows)
     columns = zip(*(cells for cells in below if len(cells) == len(names)), strict=True)
     pairs = zip(names, columns, strict=False)

@@ -299,12 +299,13 @@ def test_messages_that_mix_strings_and_objects(read):
     assert read(content, "result.json") == ["all powerful men", "plain", "power"]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
 def test_files_whose_text_columns_differ(tmp_path, suffix):
     (tmp_path / "a.csv").write_text("id,text\n1,one two three\n")
     other, path = pd.DataFrame({"id": [2, 3], "body": "four five six"}), tmp_path / f"b.{suffix}"
-    options = {"jsonl": {"orient": "records", "lines": True}}.get(suffix, {})
-    getattr(other, f"to_{suffix.removesuffix('l')}")(path, **options)
+    options = {"orient": "records", "lines": True} if suffix == "jsonl" else {}
+    writer = {"jsonl": "json", "xlsx": "excel"}.get(suffix, suffix)
+    getattr(other, f"to_{writer}")(path, **options)
     with (
         pytest.raises(InputError, match=r"in 'text', but b.* in 'body'"),
         pytest.warns(InputWarning),
