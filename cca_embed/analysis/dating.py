@@ -138,7 +138,8 @@ def find_step(
     rivals = fits[rough] - fits <= np.sqrt(margin * np.maximum(apart, 0))
     plausible = 1 + np.flatnonzero((rivals | (sharp >= sharp[best] - margin))[1:])
     # The change may have come at any time after the last date of the old use.
-    return Change(*dates[[best, plausible[0] - 1, plausible[-1]]].tolist(), p)
+    date, low, high = dates[[best, plausible[0] - 1, plausible[-1]]].tolist()
+    return Change(date, low, high, p)
 
 
 def _candidates(regression: Regression, codes: np.ndarray) -> np.ndarray:

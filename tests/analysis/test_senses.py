@@ -100,6 +100,22 @@ def test_groups_that_differ_only_in_their_dates_do_not_differ(corpus, embeddings
     assert np.median(p["none"]) < 0.01 and np.median(p[()]) > 0.1
 
 
+@pytest.mark.parametrize(
+    ("values", "n_groups"),
+    [
+        (np.linspace(0, 0.99, 240), 10),
+        (np.arange(1780, 2020), 12),
+        (pd.date_range("2020-01-01", periods=240).strftime("%Y-%m-%d"), 8),
+        (np.arange(240) // 12, 20),
+    ],
+)
+def test_a_scale_of_many_values_is_cut_into_ranges(corpus, embeddings, values, n_groups):
+    found = senses(
+        corpus[["text"]].assign(x=values), "bank", by="x", senses=1, embeddings=embeddings
+    )
+    assert len(found.design.labels) == n_groups and not found.design.blocks
+
+
 def test_another_encoders_vectors_decide_the_kinds(corpus):
     uses, rng = concordance(corpus, "tune"), np.random.default_rng(0)
     truth = rng.integers(3, size=len(uses.frame))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from cca_embed.analysis.binning import choose_bins
 from cca_embed.analysis.bootstrap.association_result import COLUMNS, Association
 from cca_embed.analysis.bootstrap.association_statistics import Lists, largest_effect, measure
 from cca_embed.analysis.bootstrap.intervals import interval, seed_part
@@ -34,6 +35,7 @@ from cca_embed.text import Corpus, Tokens
 from cca_embed.text.groups import Label
 
 SMALLEST_PART = 1 / 3  # of a list, that must be left
+MOST_RANGES = 5  # of a scale that the user has not cut
 
 _NAMES = {
     "A": "the first list of `attributes`",
@@ -88,6 +90,7 @@ def associate(
         baseline by training on shuffled groups.
     bins, split, baseline, together, adjust
         The design, as for :func:`compare`. The covariates apply to the test, not the estimates.
+        A score or date of many values is cut into round ranges.
     resamples : int
         The number of resamples for each interval, and of shuffles for the tests.
     spelling : bool
@@ -104,6 +107,7 @@ def associate(
     if not spelling and hasattr(model, "subwords"):
         model.set_params(subwords=False)
     with use_limits(model.n_jobs, model.memory):
+        bins = choose_bins(tokens, by, bins, split, MOST_RANGES)
         design = make_design(
             tokens, by, bins=bins, split=split, baseline=baseline, together=together, adjust=adjust
         )

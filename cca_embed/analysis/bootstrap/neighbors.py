@@ -181,7 +181,7 @@ def stability(
     frame["low"], frame["high"] = interval(cosines, draws, bootstrap.effective_size())
     kept, n = found[:, 1].mean(axis=0), bootstrap.clusters.max() + 1
     spread = frame["query"].map(queries.set_index("query")["documents"]), frame["documents"]
-    frame["share"] = recurrence(kept, resamples, sum(1 / d.to_numpy() - 1 / n for d in spread))
+    frame["share"] = recurrence(kept, resamples, (1 / np.array(spread) - 1 / n).sum(axis=0))
     frame["kept"] = kept
     warn_of_seed(noise := seed_part(cosines, draws, reseeded[0]), model)
     return Stability(frame, queries, draws, full, bootstrap.describe(), noise, design)

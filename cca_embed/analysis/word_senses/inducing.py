@@ -42,7 +42,7 @@ class Kind(NamedTuple):
         The places of typical uses among the tokens, from different documents if possible.
     """
 
-    count: int
+    count: int  # type: ignore[assignment]
     low: float
     high: float
     firmness: float | None

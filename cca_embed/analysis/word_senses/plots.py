@@ -90,7 +90,7 @@ def _draw_date(panel: Axes, found: WordSenses, design: Design) -> None:
     change, column = found.change, timeline(design)
     if column is None or change is None or change.date is None:
         return
-    codes = (column.values.index(value) for value in change[:3])
+    codes = (column.values.index(value) for value in change[:3] if value is not None)
     date, low, high = (column.numbers[np.argmax(column.codes == code)] for code in codes)
     panel.axvspan(low, high, color="0.88", zorder=0, linewidth=0)
     panel.axvline(date, color="0.3", linestyle="--", linewidth=0.9)

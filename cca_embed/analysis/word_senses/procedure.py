@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from cca_embed.analysis.binning import choose_bins
 from cca_embed.analysis.concordances import Concordance, choose_terms, make_index
 from cca_embed.analysis.corpus import read_corpus
 from cca_embed.analysis.designs.design import make_design
 from cca_embed.analysis.sources import Sources
+from cca_embed.analysis.terms import join_named_phrases
 from cca_embed.analysis.word_lists import WordList, read_words
 from cca_embed.analysis.word_senses.inducing import induce_senses, too_rare
 from cca_embed.analysis.word_senses.result import Senses
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from cca_embed.models.base import EmbeddingModel
 
 MOST_SENSES = 20
+MOST_RANGES = 12  # of a scale that the user has not cut
 
 
 def senses(
@@ -53,7 +56,7 @@ def senses(
         Words, phrases or patterns such as ``"immigr*"``. A concordance needs none.
     by, bins, split, together, adjust : optional
         The design, as for :func:`compare`. Shares are always as counted, and the covariates apply
-        to the p-value and the date.
+        to the p-value and the date. A score or date of many values is cut into round ranges.
     senses : int, optional
         The number of kinds, up to 20. By default the best silhouette chooses from one to six.
     cite : str or sequence of str, optional
@@ -88,8 +91,10 @@ def senses(
     else:
         tokens, model = read_corpus(corpus, model, embeddings, text_field)
     with use_limits(model.n_jobs, model.memory):
+        bins = choose_bins(tokens, by, bins, split, MOST_RANGES)
         design = make_design(tokens, by, bins=bins, split=split, together=together, adjust=adjust)
         sources, (terms, reasons) = Sources(design, cite), choose_terms(queries, tokens, uses)
+        terms = terms or []
         for term in terms:
             if reason := too_rare(term, sum(term.forms.values()), senses):
                 reasons[term.name] = reason

@@ -53,7 +53,7 @@ class Senses(Result):
     sources: Sources
 
     @cached_property
-    def frame(self) -> pd.DataFrame:  # type: ignore[override]
+    def frame(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"word": word, "sense": kind + 1, **row}
             for word, found in self.words.items()
