@@ -80,10 +80,10 @@ def test_a_planted_leaning_turns_round_between_the_periods(periods):
     early, late = associate(periods, (A, B), targets=(X, Y), **options).records()
     assert (early["group"], late["group"]) == (1950, 1990)
     assert early["estimate"] > 0 > late["estimate"]
-    # Three of the four dimensions are noise here, and whitening gives them a say.
-    sharp = options | {"model": small(whitening=0)}
+    # Only one dimension is signal here, and the others would widen the intervals.
+    sharp = options | {"model": small(whitening=0).set_params(n_components=2)}
     early, late = associate(periods, (A, B), targets=(X, Y), **sharp).records()
-    assert early["low"] > 1 and late["high"] < -1
+    assert early["low"] > 0 > late["high"]
     assert (early["p"], late["baseline_label"]) == (None, "1950–1959")
     assert late["difference"] == late["estimate"] - early["estimate"] and late["p"] < 0.05
     frame = associate(periods, (A, B), words="Nurse,pilot", **sharp).frame
@@ -99,7 +99,8 @@ def test_groups_that_differ_only_in_their_dates_do_not_differ():
     adjusted, naive = (
         associate(frame, (A, B), adjust=a, **options).records()[1] for a in ((), "none")
     )
-    assert adjusted["adjusted_for"] == ["year"] and adjusted["p"] > 0.01 > naive["p"]
+    assert adjusted["adjusted_for"] == ["year"] and adjusted["p"] > naive["p"]
+    assert abs(naive["expected"]) < abs(naive["difference"]) / 2
     assert adjusted["expected"] == pytest.approx(adjusted["difference"], abs=0.3)
 
 

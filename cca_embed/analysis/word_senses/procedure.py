@@ -90,6 +90,7 @@ def senses(
         raise InputError("Say which words to look at, with `words`.")
     else:
         tokens, model = read_corpus(corpus, model, embeddings, text_field)
+        tokens = join_named_phrases(tokens, queries)
     with use_limits(model.n_jobs, model.memory):
         bins = choose_bins(tokens, by, bins, split, MOST_RANGES)
         design = make_design(tokens, by, bins=bins, split=split, together=together, adjust=adjust)
