@@ -192,7 +192,7 @@ def _segments(
 def _index(
     ids: np.ndarray, window: int, bounds: np.ndarray
 ) -> Iterator[tuple[np.ndarray, list[tuple[slice, np.ndarray]]]]:
-    """Sort the places of the text by word, about a quarter of them at a time to save memory.
+    """Sort the places of the text by word, about a third of them at a time to save memory.
 
     Each result is the places, and a list of bands: their rows, and where each row's places start.
     """
@@ -201,18 +201,19 @@ def _index(
     totals = np.array(list(parallel_map(lambda c: kernels.histogram(body[c], size), chunks)))
     starts = np.concatenate([[0], np.cumsum(totals.sum(axis=0))])
     firsts = starts[:-1] + np.cumsum(totals, axis=0) - totals
-    groups = cut(np.diff(starts[bounds]), max(len(body) // 4, _SMALL_INDEX))
-    room = np.diff(starts[bounds[groups]]).max()
-    places = np.zeros(room + 32 * len(chunks), np.int32)
+    # The last group is the smallest, because by then nearly all of the counts are held too.
+    groups = cut(np.diff(starts[bounds]), max(len(body) * 3 // 10, _SMALL_INDEX))
 
-    def scatter(low: int, high: int, i: int) -> None:
-        cursors = np.full(size + 2, room + 32 * i)  # a cache line for all that is not wanted
+    def scatter(places: np.ndarray, low: int, high: int, i: int) -> None:
+        room = starts[high] - starts[low]
+        cursors = np.full(size + 2, room + 32 * i)  # Other words all go to one spare cache line.
         cursors[low + 1 : high + 1] = firsts[i, low:high] - starts[low]
         kernels.scatter(body[chunks[i]], window + chunks[i].start, cursors, room, places)
 
     for first, last in pairwise(groups):
         own = bounds[first : last + 1]
-        parallel_for(partial(scatter, own[0], own[-1]), range(len(chunks)))
+        places = np.zeros(starts[own[-1]] - starts[own[0]] + 32 * len(chunks), np.int32)
+        parallel_for(partial(scatter, places, own[0], own[-1]), range(len(chunks)))
         yield places, [(slice(a, b), starts[a : b + 1] - starts[own[0]]) for a, b in pairwise(own)]
 
 
@@ -253,3 +254,4 @@ def _count_segment(
 
     for places, bands in _index(ids, context.window, bounds):
         yield from parallel_map(partial(count_band, places), bands)
+        release_freed()

@@ -104,6 +104,7 @@ class ScaledPart(NamedTuple):
         for columns in panel_columns(out, halved):
             panel = pack(X, columns, self.right, halved)
             self.matrix.multiply(panel, self.left, out, columns.start, add)
+            del panel  # The next one needs the room.
 
 
 class SparseOperator(Operator):

@@ -4,6 +4,7 @@ import numpy as np
 
 from cca_embed.linalg import dense
 from cca_embed.linalg.operators import WideOperator
+from cca_embed.runtime.memory import release_freed
 from cca_embed.runtime.progress import progress
 from cca_embed.runtime.threads import parallel_for, slices
 
@@ -44,6 +45,7 @@ def shifted_svd(
                 _shift(Y, Q)
             del Q
             advance(1)
+    release_freed()
     return _leading(Y, k)
 
 

@@ -38,13 +38,14 @@ def add_context_estimate(
     mean = (np.sqrt(f) @ vectors) / np.sqrt(f).sum()
     vectors -= mean  # This is undone below, and saves a copy while all of Ω is held.
     while parts:
+        release_freed()
         part = parts.pop(0)
         part = part._replace(right=part.right * f**CONTEXT_POWER)
         features.append(np.empty((len(f), min(vectors.shape[1], CONTEXT_COLUMNS)), np.float32))
         part.multiply(vectors, features[-1], halved=len(f) > CACHED_ROWS)
         del part
-        release_freed()
         unit_rows(features[-1])
+    release_freed()
     vectors += mean
     W = np.float32(strength) * regress(vectors, features, frequencies)
 
