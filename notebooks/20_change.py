@@ -3,13 +3,15 @@
 #
 # Did "climate" move between 1950 and 2020? Do two parties mean the same by "freedom"? Any two sets
 # of texts give a word two different vectors, so the question is always whether they differ by more
-# than chance. This chapter builds the answer that `compare` gives, one failure at a time. Then it
-# checks that answer where the truth is known, and puts it to two collections of speeches.
+# than chance. This chapter builds the answer that [`compare`](../book/manual/comparing.md) gives,
+# one failure at a time. Then it checks that answer where the truth is known, and puts it to two
+# collections of speeches.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
 n_components = 100
 n_documents = 300  # the text is cut into this many equal pieces
+n_authors = 16  # and each run of pieces is given an author
 seed = 0
 
 # %%
@@ -18,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from cca_embed import SmoothedCCA
-from cca_embed.analysis import compare
+from cca_embed.analysis import compare, concordance
 from cca_embed.chapters import glue, load_corpus, show, table
 from cca_embed.datasets import recorded
 from cca_embed.text import tokenize
@@ -26,227 +28,210 @@ from cca_embed.text import tokenize
 text, rng = load_corpus(corpus), np.random.default_rng(seed)
 stream = np.array([word for line in text.tokens.lines() for word in (*line, "\n")], object)
 documents = np.array_split(stream, n_documents)
-sides = rng.permutation(len(documents)) % 2
-tokens = tokenize(
-    pd.DataFrame({"text": map(" ".join, documents), "side": sides}), preprocess="none"
-)
-model = SmoothedCCA(n_components).fit(tokens)
+authors = np.arange(n_documents) * n_authors // n_documents
+rows = pd.DataFrame({"text": map(" ".join, documents), "author": authors})
+rows["side"] = (rng.permutation(n_authors) % 2)[authors]
+tokens = tokenize(rows, preprocess="none")
+embeddings = SmoothedCCA(n_components).fit(tokens).embeddings_
 
 glue("name", text.name)
-glue("n_documents", len(documents))
+glue("n_documents", n_documents)
+glue("n_authors", n_authors)
 
 # %% [markdown]
-# ## One space for all groups
+# ## The naive comparison
 #
-# We cut {glue:text}`name` into {glue:text}`n_documents` documents and dealt them to two sides at
-# random. So no word differs between the sides, and any difference that we find is a fault.
+# We cut {glue:text}`name` into {glue:text}`n_documents` documents, gave each run of them to one of
+# {glue:text}`n_authors` "authors", and dealt the authors to two sides at random. So the sides mean
+# nothing, and any difference that we find between them is a false one.
 #
 # A model for each side would need aligning ({doc}`21_alignment`), and thousands of uses of each
 # word. Instead we train one model on everything, and describe each *occurrence* of a word by the
-# words around it {cite:p}`rodriguez2023`. With $v_c \in \R^k$ the centred unit vector of a context
-# word $c$, which has the count $f_c$ and the probability $p_c$, an occurrence is
+# words around it {cite:p}`rodriguez2023`. Let a context word $a$ stand $j_a$ places away, and have
+# the centred unit vector $v_a \in \R^k$, the count $f_a$ and the share $\pi_a$ of the text. The
+# occurrence is the unit vector in the direction of
 #
 # $$
-# x \propto \sum_{c} \frac{1}{j_c} \cdot \frac{0.01}{0.01 + p_c} \cdot \frac{f_c}{f_c + 10} \, v_c ,
-# \qquad \norm{x} = 1 .
+# \sum_{a} \frac{1}{j_a} \cdot \frac{0.001}{0.001 + \pi_a} \cdot \frac{f_a}{f_a + 10} \, v_a .
 # $$ (eq-change-occurrence)
 #
-# The sum is over ten words on each side, without the word itself, and $c$ stands $j_c$ places away.
-# So the nearest words count most: they show how the word is used, and far ones only the subject.
-# The other two weights turn down the commonest words, which say little, and the rarest, whose
-# vectors are unsure.
+# The sum is over ten words on each side, without the word itself. The nearest words count most:
+# they show how the word is used, and far ones only the subject. The other two weights turn down the
+# commonest words, which say little, and the rarest, whose vectors are unsure. A word's *usage* in a
+# group is the mean of its occurrences there.
 #
-# For each document $d$ we keep only the sum $S_d \in \R^k$ of a word's occurrences and their number
-# $n_d$. The word's *usage* in a group is their mean, $\bar x = \sum_d S_d / \sum_d n_d$.
-
-# %%
-ids, size = np.concatenate(list(tokens.blocks())), len(model.embeddings_)
-f = tokens.frequencies[:size]
-weights = 0.01 / (0.01 + f / tokens.n_tokens) * f / (f + 10)
-V = model.embeddings_.vectors / np.linalg.norm(model.embeddings_.vectors, axis=1)[:, None]
-V = np.vstack([weights[:, None] * (V - np.average(V, 0, weights * f)), np.zeros(V.shape[1])])
-line, reach = np.cumsum(ids < 0), np.r_[-10:0, 1:11]
-
-
-def sums(word):
-    """S and n, a row for each document."""
-    at = np.flatnonzero(ids == word)
-    near = np.clip(at[:, None] + reach, 0, len(ids) - 1)
-    used = (line[near] == line[at, None]) & (ids[near] != word) & (ids[near] < size)
-    x = (1 / abs(reach)) @ V[np.where(used, ids[near], -1)]
-    length = np.linalg.norm(x, axis=1)
-    owner = np.searchsorted(tokens.document_starts, at, "right") - 1
-    owns = (owner == np.arange(len(documents))[:, None])[:, length > 0]
-    return owns @ (x[length > 0] / length[length > 0, None]), owns.sum(axis=1)
-
-
-# %% [markdown]
-# ## Noise looks like change
-#
-# The obvious distance is one minus the cosine of the two sides' usages. It fails. If the true usage
-# is $\mu$ and the mean's error has the covariance $\Sigma$, then
-#
-# $$
-# \E \norm{\bar x}^2 = \norm{\mu}^2 + \tr \Sigma .
-# $$ (eq-change-inflated)
-#
-# The two sides' errors are independent, so the product $\bar x_A\T \bar x_B$ gains nothing. The
-# cosine is therefore too small, and the more so the rarer the word.
-#
-# The excess comes from each document's product with itself. Leave those out:
-#
-# $$
-# \ell = \frac{\sum_{d \ne e} S_d\T S_e}{\sum_{d \ne e} n_d n_e}
-#      = \frac{\norm{\sum_d S_d}^2 - \sum_d \norm{S_d}^2}{(\sum_d n_d)^2 - \sum_d n_d^2} .
-# $$ (eq-change-length)
-#
-# Different documents are independent, so $\E S_d\T S_e = n_d n_e \norm{\mu}^2$, and $\ell$ has no
-# bias, however much a document repeats itself. The corrected distance is
-#
-# $$
-# \delta = 1 - \frac{\bar x_A\T \bar x_B + r}{\sqrt{(\ell_A + r)(\ell_B + r)}} , \qquad r = 0.003 .
-# $$ (eq-change-distance)
-#
-# The ridge $r$ is for words such as "and". They go with anything, so their usage is near zero, and
-# without it the least drift would turn them round.
-
-# %%
-rows, r = {}, 0.003
-for word in np.unique(np.geomspace(20, max(21, np.sum(f >= 25)), 170).astype(int)):
-    S, n = sums(word)
-    halves = [(S[sides == side], n[sides == side]) for side in (0, 1)]
-    if min(np.count_nonzero(n) for _, n in halves) >= 3:
-        a, b = (S.sum(axis=0) / n.sum() for S, n in halves)
-        la, lb = (
-            ((S.sum(0) ** 2).sum() - (S**2).sum()) / (n.sum() ** 2 - n @ n) for S, n in halves
-        )
-        rows[tokens.words[word]] = {
-            "count": f[word],
-            "plain": 1 - a @ b / np.sqrt((a @ a) * (b @ b)),
-            "corrected": 1 - (a @ b + r) / np.sqrt((max(la, 0) + r) * (max(lb, 0) + r)),
-        }
-words = pd.DataFrame(rows).T
-shared = {"words": list(words.index), "embeddings": model.embeddings_, "explain": 0}
-by_document = compare(tokens, "side", **shared).frame.set_index("word")
-words["reported"] = by_document.distance
-
-# %% tags=["hide-input"]
-figure, axes = plt.subplots(1, 3, figsize=(7.2, 2.9), sharey=True)
-for panel, name in zip(axes, ("plain", "corrected", "reported"), strict=True):
-    panel.axhline(0, color="0.6", linewidth=0.8)
-    panel.scatter(words["count"], words[name], s=9, alpha=0.6, linewidths=0)
-    panel.set(xscale="log", xlabel="count of the word", title=name)
-axes[0].set(ylabel="distance", ylim=(-0.6, 1.1))
-show(figure, f"Distances between two random halves of {text.name}, live. The truth is 0.")
-rare = words[words["count"] <= words["count"].quantile(0.25)]
-for name in ("plain", "reported"):
-    glue(f"rare_{name}", rare[name].mean())
-
-# %% [markdown]
-# For the rarest quarter of these words the plain distance averages {glue:text}`rare_plain`. A
-# ranking by it would be a list of rare words.
-#
-# The correction removes the bias and leaves the variance, so a rare word can still lead by luck.
-# `compare` therefore borrows from the hundred words nearest in frequency, in two ways, and reports
-# the mean of the two. The first moves $\delta$ towards their median $m$ by the share
-# $s^2 / (s^2 + 0.1^2)$, where $s^2$ is the variance that noise alone gives it. That is the
-# posterior mean if true distances lie about 0.1 from $m$. The second corrects the plain cosine by
-# the factor that is usual among them, since a word's own $\ell$ is the noisiest part of $\delta$.
-# The result is kept inside the word's interval, which is never shrunk. The same rare words then
-# average {glue:text}`rare_reported`.
-#
-# ## The document is the unit
-#
-# To test a difference, shuffle the labels and see how often chance does as well. But shuffle what?
-# A document about one subject uses a word in one way, again and again. We run the test twice on the
-# same sides: once with documents as the units, and once with snippets of about twenty words.
+# The obvious analysis takes one minus the cosine of the two sides' usages, and tests it as if every
+# document were independent. We try it on a sample of words.
 
 # %% tags=["tolerance-3"]
-by_snippet = compare(tokens.split_documents(20), "side", permutations=99, **shared).frame
-glue("false_snippets", np.mean(by_snippet.p.dropna() <= 0.05), ".0%")
-glue("false_documents", np.mean(by_document.p.dropna() <= 0.05), ".0%")
+ranks = np.geomspace(60, max(61, np.sum(tokens.frequencies >= 30)), 150).astype(int)
+words = [word for word in dict.fromkeys(tokens.words[rank] for rank in ranks) if word.isalpha()]
+uses = concordance(tokens, words, embeddings=embeddings, width=1)
+means = pd.DataFrame(uses.vectors).groupby([uses.frame.term, uses.fields.side]).mean()
+units = means.div(np.linalg.norm(means, axis=1), axis=0)
+plain = 1 - (units.xs(0, level="side") * units.xs(1, level="side")).dropna().sum(axis=1)
 
-# %% [markdown]
-# With snippets, {glue:text}`false_snippets` of the words have $p \le 0.05$, though none differs.
-# With documents it is {glue:text}`false_documents`.
-#
-# The same holds one level up. If an author's documents resemble each other, name the author as
-# `together`, and they count as one. An author who writes on both sides only swaps with themself.
-#
-# ## Groups of unequal size and spread
-#
-# Shuffling tests whether the groups are alike in every way. If a small group has the same usage but
-# varies more, shuffled samples are too tame, and the test rejects. The cure is to divide by a
-# standard error that is estimated afresh for every shuffle {cite:p}`chung2013`.
-#
-# Let $G_{de}$ be the product of two documents' sums, with the common usage taken out. Write
-# $W_{AB} = \sum n_d n_e$ over the pairs of different documents from $A$ and $B$, and likewise sum
-# $G_{de}$ into $Q_{AB}$ and $G_{de}^2$ into $H_{AB}$. Following {cite:t}`chen2010`, we use
-#
-# $$
-# T = \left( \frac{Q_{AA}}{W_{AA}} + \frac{Q_{BB}}{W_{BB}} - \frac{2 Q_{AB}}{W_{AB}} \right)
-#     \bigg/ \sqrt{\frac{2 H_{AA}}{W_{AA}^2} + \frac{2 H_{BB}}{W_{BB}^2}
-#     + \frac{4 H_{AB}}{W_{AB}^2}} .
-# $$ (eq-change-statistic)
-#
-# The numerator estimates $\norm{\mu_A - \mu_B}^2$ without bias, by the argument for
-# {eq}`eq-change-length`. If the usages are equal its terms are uncorrelated, so their squares add
-# up to its variance. $G$ is computed once. A shuffle then costs one pass over the pairs of the
-# smaller side, since the other sums follow from the totals of $G$'s rows.
+shared = {"words": words, "embeddings": embeddings, "explain": 0}
+naive = compare(tokens, "side", together="none", **shared)
+default = compare(tokens, "side", **shared)
+for name, result in {"naive": naive, "default": default}.items():
+    glue(f"false_{name}", np.mean(result.frame.p.dropna() <= 0.05), ".0%")
 
 # %% tags=["hide-input"]
-simulated = recorded("change_simulation")
-null = simulated[simulated.angle == 0]
-spread = {(1, "all"): "equal", (3, "all"): "3 times", (3, "two"): "3 times in two directions"}
-levels = pd.DataFrame(
-    {
-        "documents": null.small.astype(str) + " and " + null.large.astype(str),
-        "smaller group's spread": [
-            spread[key] for key in zip(null.spread, null.directions, strict=True)
-        ],
-        "plain": 100 * null.plain,
-        "studentised": 100 * null.rejected,
-    }
-)
-table(
-    levels,
-    "Recorded: per cent of 2,000 simulated words with p ≤ 0.05, when the usages are equal.",
-    digits=1,
-    index=False,
-)
-eras = recorded("change_coverage")
-for name, shares in {"simulated": simulated.covered, "eras": eras.covered}.items():
-    glue(f"covered_{name}", f"{shares.min():.0%} to {shares.max():.0%}")
-glue("scenarios", len(simulated))
+found = default.frame.dropna(subset="p").set_index("word")
+found = found.assign(plain=plain, count=found.n_group + found.n_baseline)
+figure, axes = plt.subplots(1, 2, figsize=(6.4, 2.9), sharey=True)
+for panel, name, title in zip(axes, ("plain", "distance"), ("naive", "compare"), strict=True):
+    panel.scatter(found["count"], found[name], s=9, alpha=0.6, linewidths=0)
+    panel.set(xscale="log", xlabel="count of the word", title=title)
+axes[0].set(ylabel="distance", ylim=(-0.05, 1.1))
+show(figure, f"Distances between two random sets of authors of {text.name}, live. The truth is 0.")
 
 # %% [markdown]
-# Studentising is exact only in large samples. With ten documents or fewer, whose extra spread lies
-# in very few directions, the test still rejects too often, and the interval is too short.
+# It fails twice. The naive distance is far from zero, and mostly measures how rare a word is. And
+# the naive test gives $p \le 0.05$ to {glue:text}`false_naive` of the words, where a sound one
+# would give it to 5%: an author keeps to a subject, so one author's documents repeat the same
+# evidence. With no options, `compare` gives it to {glue:text}`false_default`, and says what it did:
+
+# %%
+print(*default.describe(), sep="\n")
+
+# %% [markdown]
+# A third failure needs dates. Suppose that one side wrote mostly early and the other mostly late.
+# Then every word that changed with the times differs between them, though at any one date they
+# speak alike. We date the documents in their order, and toss a coin for each whose bias moves.
+
+# %% tags=["tolerance-3"]
+dated = rows[["text"]].assign(year=1900 + np.arange(n_documents) * 100 // n_documents)
+dated["side"] = rng.random(n_documents) < np.where(dated.year < 1950, 0.1, 0.9)
+dated = tokenize(dated, preprocess="none")
+for name, adjust in {"ignored": "none", "held": ()}.items():
+    p = compare(dated, "side", adjust=adjust, **shared).frame.p.dropna()
+    glue(f"dates_{name}", np.mean(p <= 0.05), ".0%")
+
+# %% [markdown]
+# With the dates ignored, {glue:text}`dates_ignored` of the words have $p \le 0.05$. Compared at
+# equal dates, as they are by default, {glue:text}`dates_held` do. One regression mends all three
+# failures.
 #
-# Most words are clearly unchanged, and their test stops once 51 shuffles have matched $T$
-# {cite:p}`besag1991`. The opposite case needs more: 999 shuffles cannot give a $p$ below 0.001, and
-# among 10,000 words ten reach that by chance. So while that floor holds a false-discovery rate $q$
-# above 0.01, the unfinished tests get ten times as many.
+# ## One regression
 #
-# ## The interval
-#
-# The estimate of the cosine $c = 1 - \delta$ has two kinds of error. One is linear in the noise,
-# and vanishes as the usages meet. The other is noise times noise, and does not:
+# A *cluster* is a set of documents that may resemble each other, such as an author's. We assume
+# only that different clusters are independent. For one word, let document $d$ have $n_d$
+# occurrences, whose mean is $y_d \in \R^k$. Let $x_d$ be 0 in the baseline and 1 in the other
+# group, and let $z_d$ hold a constant and the *covariates*, which are what we want to keep equal.
+# The model is
 #
 # $$
-# \operatorname{var} \hat c \approx b \, (1 - c^2)
-#   + \frac{\tr \Sigma_A \Sigma_B}{\ell_A \ell_B}
-#   + \frac{c^2}{2} \left( \frac{\tr \Sigma_A^2}{\ell_A^2}
-#   + \frac{\tr \Sigma_B^2}{\ell_B^2} \right) .
-# $$ (eq-change-variance)
+# y_d = x_d \, \beta + \Gamma z_d + \text{noise} ,
+# $$ (eq-change-model)
 #
-# A jackknife over the documents gives $b$, and pairs of documents give the traces. The interval
-# holds every $c$ from which $\hat c$ lies within $t$ standard errors, which is a quadratic
-# inequality in $c$. In {glue:text}`scenarios` simulated settings, the 95% intervals cover the truth
-# {glue:text}`covered_simulated` of the time. For speeches resampled from two eras, whose distance
-# is then known, they cover {glue:text}`covered_eras`.
+# so $\beta \in \R^k$ is the difference in usage at equal covariates, and the matrix $\Gamma$ holds
+# the covariates' own effects. A category enters $z_d$ as an indicator for each value. A date or
+# number enters as a line with bends, and gets more of them the more clusters use the word. If $x_d$
+# is a score, such as ideology, the same model gives a trend.
 #
-# ## A planted change
+# The tenth use by one author says less than the first. So if the cluster of $d$ has $m_d$ uses in
+# all, we fit by least squares with the weights
+#
+# $$
+# w_d = \frac{n_d}{1 + 0.05 \, (m_d - 1)} .
+# $$ (eq-change-weights)
+#
+# These are the best weights if two uses in a cluster have a correlation of 0.05. Write $\tilde x$
+# and $\tilde y$ for what is left of $x$ and $y$ after regressing each on $z$. Cluster $c$ then has
+# a *score* $g_c \in \R^k$, and the scores add up to the estimate:
+#
+# $$
+# g_c = \sum_{d \in c} w_d \, \tilde x_d \, \tilde y_d ,
+# \quad
+# \hat\beta = \frac{\sum_c g_c}{\sum_d w_d \, \tilde x_d^2} .
+# $$ (eq-change-score)
+#
+# Without weights or clusters this is the regression of the R package conText, whose quick start
+# regresses 924 uses of "immigration" in Congress on party and gender. From the same vectors, our
+# code gives its figures (`python -m benchmarks.context_regression`).
+
+# %% tags=["hide-input"]
+oracle = recorded("change_context").replace(
+    {"norm": "squared length", "corrected": "less its variance"}
+)
+table(oracle, "Recorded: our regression beside conText's published figures.", digits=4, index=False)
+
+# %% [markdown]
+# ## The test: flip the clusters' signs
+#
+# If the group makes no difference, each score is as likely to point one way as the opposite way.
+# If it does, the scores agree, and their sum is long. So we give each cluster a sign
+# $s_c = \pm 1$, and ask what share of all choices of signs make
+#
+# $$
+# T(s) = \frac{\norm{\sum_c s_c \, g_c}^2}{1 - h(s)}
+# $$ (eq-change-statistic)
+#
+# as large as it is with no sign flipped. That share is $p$. Here $h(s)$ is the part of the flipped
+# $\tilde x$ that the covariates explain, as an $R^2$. It is 0 with no flip. Fitting the covariates
+# has removed that part of the noise from every flipped sum, so without the division flipped sums
+# are too short, and the test rejects too often {cite:p}`desantis2025`. An author who writes on both
+# sides is one cluster with one sign, which makes the test a paired one.
+#
+# A ranking makes tens of thousands of tests, so we use a short cut. The flips are a random subgroup
+# of 1,024 of all the choices, which keeps the test valid {cite:p}`koning2024`, and one
+# Walsh–Hadamard transform gives $T$ for all of them. Many clusters are first dealt into 32 pools on
+# each side, and 3,000 evenly spaced uses stand for a group that has more.
+#
+# Few clusters limit what can be shown: three on each side have only 32 different flips. And where a
+# handful of clusters face a great many, a tiny $p$ would rest on the handful varying no more than
+# the rest. So $p$ is never below $2^{-1.5\nu}$, where $\nu$ is the number of equal clusters that
+# would carry as much information.
+#
+# **On a ranking, go by $q$ and not by $p$.** Among 5,000 words that do not differ, 250 have
+# $p \le 0.05$. The column $q$ is the false-discovery rate: of the rows with $q \le 0.05$, about one
+# in twenty at most is expected to be chance. Where 1,024 flips are too few to settle $q$, the
+# smallest $p$-values get more.
+#
+# ## The distance: take the noise off
+#
+# The regression predicts a usage for each group at the same, average covariates. Call the true ones
+# $\mu_A$ and $\mu_B$. If the estimate $\hat\mu_A$ has the covariance matrix $V_A$, then
+#
+# $$
+# \E \norm{\hat\mu_A}^2 = \norm{\mu_A}^2 + \tr V_A .
+# $$ (eq-change-inflated)
+#
+# Noise lengthens a vector, so the plain cosine is too small, and the more so the rarer the word.
+# That was the first failure. But each cluster's residuals show how far it pulled the estimate. The
+# squared lengths of those pulls add up to an estimate of $\tr V_A$, once each is enlarged for the
+# share of its own noise that the fit absorbed {cite:p}`bell2002`. Let $\ell_{AA}$ be
+# $\norm{\hat\mu_A}^2$ less that estimate, and correct $\ell_{BB}$ and the product $\ell_{AB}$ in
+# the same way. The distance is
+#
+# $$
+# \delta = 1 - \frac{\ell_{AB} + r}{\sqrt{(\ell_{AA} + r)(\ell_{BB} + r)}} ,
+# $$ (eq-change-distance)
+#
+# with $r = 0.003$. This ridge is for words such as "and". They go with anything, so their usage is
+# near zero, and without it the least change would turn them round.
+#
+# The estimate of the cosine $1 - \delta$ has two kinds of error. One is linear in the noise, and
+# vanishes as the usages meet. The other is noise times noise, and does not. The clusters' pulls
+# give both, as functions of the true cosine. The 95% interval holds every cosine from which the
+# estimate lies within about two of its own standard errors, or more if the clusters are few. It is
+# an approximation, so it is extended to 0 wherever the test gives $p > 0.25$.
+#
+# ## Drift
+#
+# Real periods differ as a whole, in style and in subject, and then nearly every frequent word
+# differs a little. A word's *drift* is the median distance of a hundred other words that are about
+# as frequent. A word is worth a look when it stands above its drift, and not merely above zero.
+#
+# Those hundred words also steady the distance, since a rare word could still lead by luck.
+# `compare` reports the mean of two estimates, kept inside the interval. One moves $\delta$ towards
+# the drift, the further the noisier it is. The other corrects the plain cosine by the factor that
+# is usual among the hundred. And since a shift that all words share would fill every distance, the
+# products in {eq}`eq-change-distance` shrink its direction until its squared length is under 0.005.
+# The test does not do this. So a word can have a small $q$ and a distance near 0, and its row then
+# reads "slight".
 #
 # Now a change that is real. We deal the documents into four periods, and swap two words in none of
 # their uses in the first two, in 40% in the third and in 80% in the fourth. A third word is left
@@ -260,134 +245,136 @@ for document, period in zip(documents, periods, strict=True):
     swap = rng.random(len(document)) < (0, 0, 0.4, 0.8)[period]
     swapped = np.where(document == word, other, np.where(document == other, word, document))
     planted.append({"text": " ".join(np.where(swap, swapped, document)), "period": period + 1})
-result = compare(
-    planted, "period", words=[word, control], model=SmoothedCCA(n_components, preprocess="none")
-)
-
-# %% tags=["hide-input", "near-ties"]
-show(
-    result.plot(plt.subplots(figsize=(6.4, 3.4))[1]).figure,
-    f"Live on {text.name}: “{word}” takes over the uses of “{other}” in periods 3 and 4.",
-)
-for row in result.frame.dropna(subset="p").head(1).itertuples():
-    marks = {
-        f"period {row.baseline}": row.contexts_baseline,
-        f"period {row.group}": row.contexts_group,
-    }
-    table(
-        pd.DataFrame({"context words": {key: ", ".join(found) for key, found in marks.items()}}),
-        f"What sets the two ends of the largest difference apart, for “{row.word}”.",
-    )
-
-# %% [markdown]
-# The dashed line is the *drift*: the median distance of words about as frequent. Here it is near
-# zero. Real periods differ as a whole, in style and in subject, and then nearly every frequent word
-# differs a little. A word is worth a look when it stands above the drift, not merely above zero.
-#
-# A large drift would fill every distance. So if $d$ is the difference between the two groups' mean
-# occurrences, over all words, the products in {eq}`eq-change-distance` use the metric
-# $I - d d\T / (d\T d + 0.005)$. That leaves a small drift alone and caps a large one. The test does
-# not use it.
-#
-# ## Checks on real text
-#
-# The recorded study deals the 233 State of the Union addresses into two groups at random, 300 times
-# for each pair of sizes.
+result = compare(planted, "period", words=[word, control], embeddings=embeddings, explain=0)
 
 # %% tags=["hide-input"]
-dealt = recorded("change_calibration")
-bands = {20: "20 to 99", 100: "100 to 999", 1000: "1,000 or more"}
-dealt = dealt.assign(speeches=dealt.small.astype(str) + " and " + dealt.large.astype(str))
-dealt["share"] = [
-    f"{100 * row.rejected:.1f} ± {100 * row.margin:.1f}" for row in dealt.itertuples()
-]
-shares = dealt.pivot(index="speeches", columns="fewest", values="share")
-table(
-    shares.loc[dealt.speeches.unique()].rename(columns=bands).rename_axis(columns=None),
-    "Recorded: per cent of words with p ≤ 0.05 under random labels, with 95% margins, by the sizes "
-    "of the groups and the word's count in all the speeches.",
+show(
+    result.plot(plt.subplots(figsize=(6.4, 4))[1]).figure,
+    f"Live on {text.name}: “{word}” takes over the uses of “{other}” in periods 3 and 4. The "
+    "periods are random, so the drift lies along the axis. The case study below has a real one.",
 )
 
+# %% [markdown]
+# ## The default design
+#
+# Nobody should have to know these traps to avoid them, so `compare` chooses its design from the
+# documents' fields. Copies count once. A field whose values lie mostly within groups, as speakers
+# lie within parties, gives the clusters. The date is a covariate if the groups are spread
+# differently over it. [The manual](../book/manual/comparing.md) has the rules.
+#
+# The recorded study gives real speeches labels that mean nothing, in each way that defeats the
+# naive test, and ranks all words with no options (`python -m study change_calibration`). Then it
+# swaps eight common words with each other in three quarters of their uses in one group.
+
+# %% tags=["hide-input"]
+names = {
+    "presidents": "A coin for each president since 1946",
+    "rising": "The same since 1913, with a bias that rises",
+    "eight-presidents": "Four presidents against four",
+    "sentences": "A row for each sentence, a coin for each speech",
+    "copies": "A coin for each sentence; 1% appear ten times",
+    "two-speeches": "2 speeches against 76",
+    "five-speeches": "5 speeches against 73",
+    "twelve-speeches": "12 speeches against 66",
+    "half-the-speeches": "39 speeches against 39",
+    "years": "UN speeches: one group is 20% early and 80% late",
+}
+arms = {
+    arm: part.set_index("design").filter(names, axis=0).rename(names)
+    for arm, part in recorded("change_calibration").groupby("arm")
+}
+safe, swaps = arms["default"], arms["planted"]
+ran = (safe.draws - safe.refused).astype(str)
+checks = {
+    "naive: p ≤ 0.05": arms["naive"].rejected.map("{:.0%}".format),
+    "default: p ≤ 0.05": safe.rejected.map("{:.1%}".format),
+    "runs with a discovery": safe.any_discovery.map("{:.0f} of ".format) + ran,
+    "swaps found": (swaps.discoveries / swaps.tests).map("{:.0%}".format),
+}
+checks = pd.DataFrame(checks).rename_axis(None)
+checks.loc[safe.rejected.isna(), checks.columns[1:]] = "refused"
+table(
+    checks,
+    "Recorded: the share of words with p ≤ 0.05 under meaningless labels, the runs in which any "
+    "has q ≤ 0.05, and the share of the swapped words that do.",
+)
+simulated, resampled = recorded("change_simulation"), recorded("change_coverage")
+even, noisy = simulated[simulated.spread == 1], simulated[simulated.spread > 1]
+ranges = {
+    "covered_simulated": even.covered,
+    "covered_resampled": resampled.covered,
+    "covered_noisy": noisy.covered,
+    "rejected_noisy": noisy.rejected,
+}
+for name, shares in ranges.items():
+    glue(name, f"{shares.min():.0%} to {shares.max():.0%}")
+glue("scenarios", len(even))
+
+# %% [markdown]
+# The default keeps its level wherever the naive test loses it, and errs on the safe side with few
+# clusters. In {glue:text}`scenarios` simulated settings (`python -m study change_simulation`), the
+# 95% intervals cover the truth {glue:text}`covered_simulated` of the time. For presidents and
+# speeches that are resampled and adjusted for their dates, they cover
+# {glue:text}`covered_resampled`. The weak spot is a small group that varies three times as much as
+# a large one. There {glue:text}`rejected_noisy` of the $p$-values are under 0.05, and the intervals
+# cover {glue:text}`covered_noisy`.
+#
+# The last check is of power, with independent speeches.
+
+# %% tags=["hide-input"]
 power = recorded("change_power").assign(hits=lambda rows: rows.rejected * rows.tests)
 power = power.groupby(["share", "fewest"])[["hits", "tests"]].sum()
 figure, panel = plt.subplots()
-for (share, rows), marker in zip(power.groupby("share"), "xso^", strict=True):
-    counts = rows.index.get_level_values("fewest")
-    panel.plot(1.5 * counts, rows.hits / rows.tests, marker=marker, label=f"{share:.0%}")
+for (share, part), marker in zip(power.groupby("share"), "xso^", strict=True):
+    counts = part.index.get_level_values("fewest")
+    panel.plot(1.5 * counts, part.hits / part.tests, marker=marker, label=f"{share:.0%}")
 panel.set_xscale("log")
 panel.set_xticks(1.5 * counts, [f"{count}–{2 * count - 1}" for count in counts])
 panel.minorticks_off()
 panel.set(
     xlabel="uses of the word in the changed group", ylabel="share with p ≤ 0.05", ylim=(0, 1.03)
 )
-panel.legend(title="uses replaced", loc="center left", bbox_to_anchor=(1, 0.5))
+panel.legend(title="uses replaced", loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
 show(figure, "Recorded: power against frequency, for changes planted in half of the speeches.")
 
 # %% [markdown]
-# The test keeps its level for rare words and for five speeches against 228. Its power depends on
-# how much changed more than on the count: a new use that takes half of a word's occurrences is
-# mostly found in a few dozen, and one that takes a quarter needs hundreds.
-#
-# ## Real changes of sense
-#
-# Planted changes are cruder than real ones, so we also rank words whose senses people have judged.
-#
-# - **Genres.** In SemCor {cite:p}`miller1993` people tagged each use of a word with its sense. We
-#   split its 370,000 tokens by genre in three ways. The truth, for about 300 words in each, is the
-#   Jensen–Shannon divergence of their senses, less what shuffling gives.
-# - **Periods.** For 37 English words, people have graded the change of meaning between two periods,
-#   and {cite:t}`ehrenworth2023` sampled 150,000 tokens of each.
-
-# %% tags=["hide-input"]
-names = {
-    "compare": "compare's distance",
-    "uncorrected": "Plain cosine distance, in the same space",
-    "skipgram-procrustes": "Skip-gram for each side, Procrustes",
-    "skipgram-cca": "Skip-gram for each side, CCA",
-}
-agreement = {}
-for truth, name in {"Genres": "change_senses", "Periods": "change_graded"}.items():
-    means = recorded(name).groupby("method")[["spearman", "low", "high"]].mean().loc[list(names)]
-    agreement[truth] = [f"{r:.2f} ({low:.2f} to {high:.2f})" for r, low, high in means.to_numpy()]
-    glue(f"graded_{truth.lower()}", means.spearman["compare"])
-table(
-    pd.DataFrame(agreement, list(names.values())),
-    "Recorded: Spearman's correlation with people's judgements, and its 95% interval over the "
-    "words. Each is a mean, of three splits of the genres or of three seeds.",
-)
-
-# %% [markdown]
-# The two disagree. Between genres `compare` beats both skip-gram models, with
-# {glue:text}`graded_genres`. Between periods it does worst, with {glue:text}`graded_periods`, and
-# skip-gram is far ahead, though 37 words leave wide intervals. The correction gains nothing in
-# either: these words are frequent enough for the plain distance's bias to be no handicap.
-#
-# Neither set is unseen. The settings were chosen on planted changes, and the weight $1 / j_c$ was
-# checked on the genres, where it helps. On the 37 words it hurts, but they are too few to choose
-# by. So use `compare` to learn whether and how a word differs, and take its order as only a rough
-# ranking by change of *meaning*.
+# Power depends on how much changed more than on the count: a new use that takes half of a word's
+# occurrences is mostly found in a few dozen, and one that takes a quarter needs hundreds.
+# {doc}`22_senses` sets the distance beside people's judgements of real changes, and dates them.
 #
 # ## Two case studies
 #
+# `python -m study change_cases` records both.
+#
 # ### The United Nations
 #
-# The first is 3,719 statements in the General Debate, from 1946 to 2022 {cite:p}`baturo2017`.
+# The first is 3,719 statements in the General Debate, from 1946 to 2022 {cite:p}`baturo2017`. The
+# same countries speak in every decade, so the design pairs the statements by country.
+#
+# ```console
+# $ cca-embed compare un.jsonl --by year --bins 10 --baseline 1950 \
+#     --word climate --word security --word sovereignty -o paths.pdf
+# ```
 
 # %% tags=["hide-input"]
 cases = recorded("change_cases").fillna({"contexts_group": "", "contexts_baseline": ""})
 paths = cases[cases.case == "paths"].dropna(subset="p").astype({"group": int}).sort_values("group")
 figure, panel = plt.subplots()
-for shift, ((name, rows), marker) in enumerate(zip(paths.groupby("word"), "os^", strict=True)):
-    rows = rows.set_index(rows.group + 0.6 * (shift - 1))[["distance", "low", "high"]]
-    rows.loc[1950] = 0.0
-    rows = rows.sort_index()
-    (drawn,) = panel.plot(rows.distance, marker=marker, label=name)
-    panel.vlines(rows.index, rows.low, rows.high, color=drawn.get_color(), linewidth=1)
+for shift, ((name, part), marker) in enumerate(zip(paths.groupby("word"), "os^", strict=True)):
+    part = part.set_index(part.group + 0.6 * (shift - 1))[["distance", "low", "high"]]
+    part.loc[1950] = 0.0
+    part = part.sort_index()
+    (drawn,) = panel.plot(part.distance, marker=marker, label=name)
+    panel.vlines(part.index, part.low, part.high, color=drawn.get_color(), linewidth=1)
 drift = pd.concat([paths.groupby("group").drift.median(), pd.Series({1950: 0.0})]).sort_index()
 panel.plot(drift, "--", color="0.5", linewidth=1.2, label="drift")
 panel.set(xlabel="decade", ylabel="distance from the 1950s", ylim=(0, None))
 panel.legend(loc="upper left")
-show(figure, "Recorded: three words in the General Debate, with 95% intervals.")
+show(
+    figure,
+    "Recorded: three words in the General Debate, with 95% intervals. The dashed line is the "
+    "drift: how far a usual word has moved.",
+)
 
 
 def first_three(cells):
@@ -407,38 +394,82 @@ table(
     "Recorded: the words that differ most between the 1970s and the 2010s.",
     index=False,
 )
-for case, rows in cases.groupby("case"):
-    if case != "paths":
-        glue(f"{case}_tests", int(rows.tests.iloc[0]))
-        glue(f"{case}_found", int(rows.discoveries.iloc[0]))
+glue("ranking_tests", int(ranking.tests.iloc[0]))
+glue("ranking_found", int(ranking.discoveries.iloc[0]))
 
 # %% [markdown]
-# "Climate" keeps to the drift until the 1980s, as a favourable climate for talks, and then leaves
-# it for climate change. "Security" and "sovereignty" differ from the 1950s in every decade, but
-# since 1990 by less than the usual word does.
+# "Climate" keeps near the drift until the 1980s, as a favourable climate for talks, and then leaves
+# it for climate change. "Security" and "sovereignty" differ from the 1950s too, but in the end by
+# less than the usual word does.
 #
 # Between the 1970s and the 2010s, {glue:text}`ranking_found` of {glue:text}`ranking_tests` words
-# have $q \le 0.05$. Over forty years, that a word differs is no news. The ranking has real shifts,
-# such as "stabilization" from commodity prices to peacekeeping missions. It also finds numbers,
-# because the older records number their paragraphs. Only the contexts tell the two apart.
+# have $q \le 0.05$. Over forty years, that a word differs is no news. The ranking mixes shifts of
+# sense with shifts of subject and of record-keeping, and only the contexts tell them apart.
 #
 # ### Two parties
 #
-# The second asks whether Democratic and Republican presidents use words differently, in the State
-# of the Union addresses since 1913. With the speech as the unit, {glue:text}`speeches_found` of
-# {glue:text}`speeches_tests` words have $q \le 0.05$. But a president repeats himself from year to
-# year. With `together="name"` the count is {glue:text}`presidents_found` of
-# {glue:text}`presidents_tests`. These speeches do not show that the parties differ, beyond the
-# habits and the times of a few men.
+# The second asks whether presidents of different parties use words differently, in the 233 State of
+# the Union addresses.
 #
+# ```console
+# $ cca-embed compare sotu.jsonl --by party
+# ```
+
+# %% tags=["hide-input"]
+designs = {
+    "naive": "--together none --adjust none",
+    "dates": "--together none",
+    "presidents": "--adjust none",
+    "default": "(none)",
+}
+parties = cases.groupby("case").first().loc[list(designs)]
+table(
+    pd.DataFrame(
+        {
+            "options": designs.values(),
+            "unit": ["speech", "speech", "president", "president"],
+            "at equal dates": ["no", "yes", "no", "yes"],
+            "tests": parties.tests.to_numpy(),
+            "q ≤ 0.05": parties.discoveries.to_numpy(),
+        }
+    ),
+    "Recorded: discoveries between the parties, under four designs.",
+    index=False,
+)
+for case in ("naive", "default"):
+    glue(f"parties_{case}", int(parties.discoveries[case]))
+
+# %% [markdown]
+# The naive design makes {glue:text}`parties_naive` discoveries. But a president repeats himself
+# from year to year, and some of these parties were gone by 1830, so it has compared centuries and
+# men. The default design makes {glue:text}`parties_default`. These speeches do not show that the
+# parties differ, beyond the habits and the times of a few dozen presidents. Nor do they show that
+# the parties agree: so few speakers leave wide intervals.
+#
+# ## Cost
+#
+# The corpus is held in memory, at about 12 bytes a token. `python -m benchmarks.comparing` times
+# the UN speeches by decade, on the machine of {doc}`18_performance`. The two covariates are the
+# country and the speech's length, and the one word is tested with `--embeddings`.
+
+# %% tags=["hide-input"]
+costs = recorded("bench_comparing")[["command", "seconds", "peak_gb", "ratio"]]
+table(
+    costs.rename(columns={"peak_gb": "peak GB", "ratio": "training runs"}),
+    "Recorded: what comparing costs, beside training.",
+    index=False,
+)
+
+# %% [markdown]
 # ## Where it misleads
 #
 # - **Usage is not meaning.** A country's name differs between decades because the news does. Read
 #   the examples before calling a difference a new sense.
-# - **Groups differ in more than their label.** Later decades have more member states, and parties
-#   govern in different years. The test says that groups differ, and not why.
-# - **Two files are two texts.** With one or two documents on a side the units are blocks of lines.
-#   A small $p$ then says that these books differ, not that their authors or centuries do.
+# - **The design knows only the fields that it is given.** Without a field for the speaker, it takes
+#   each speech as independent. Groups also differ in things that nobody recorded, so the test says
+#   that they differ, and not why.
+# - **Two files are two texts.** If each group is one or two documents, the clusters are blocks of
+#   lines. A small $p$ then says that these books differ, not that their authors or centuries do.
 # - **A large $p$ is no proof of sameness.** Look at the interval's upper end, and at the power.
 # - **The top of a ranking flatters.** Of thousands of words, the first were also lucky. $q$ allows
 #   for that, and the intervals do not.
@@ -448,21 +479,20 @@ for case, rows in cases.groupby("case"):
 # ## Summary
 #
 # - One model serves all groups, and a usage is the mean of a word's contexts in it.
-# - The plain distance mostly measures rarity. Products of different documents,
-#   {eq}`eq-change-length`, remove that bias.
-# - Shuffle documents, or authors, and never occurrences. Studentise, or unequal groups break the
-#   test.
-# - Judge a word against the drift of the corpus, and by the passages behind it.
+# - The plain distance mostly measures rarity. The clusters' residuals give that bias, and
+#   {eq}`eq-change-distance` takes it off.
+# - Regress on the group and the date, and flip the signs of whole clusters, never of documents that
+#   share an author.
+# - Judge a ranking by $q$, and a word by its drift and by the passages behind it.
 #
 # ## Exercise
 #
-# Label the documents by their place in the text, first half against second, and not at random. What
-# share of the words has $p \le 0.05$? Is the test broken?
+# Label the documents by their place in the text, first half against second, and leave out the
+# authors. What share of the words has $p \le 0.05$? Is the test broken?
 
 # %% tags=["solution", "tolerance-3"]
-in_order = pd.DataFrame({"text": map(" ".join, documents)})
-in_order["half"] = 2 * in_order.index // len(in_order)
-halves = compare(tokenize(in_order, preprocess="none"), "half", permutations=99, **shared).frame
+in_order = rows[["text"]].assign(half=2 * rows.index // len(rows))
+halves = compare(tokenize(in_order, preprocess="none"), "half", **shared).frame
 print(f"{np.mean(halves.p.dropna() <= 0.05):.0%}")
 # No. Neighbouring pieces of a text share a subject, so the halves really are about different
-# things. The test finds that, and cannot tell it from a change of meaning.
+# things. With no field to say that the pieces belong together, each counts as fresh evidence.

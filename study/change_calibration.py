@@ -109,6 +109,7 @@ DESIGNS: dict[str, Callable[[Rng], pd.DataFrame]] = {
     "two-speeches": partial(_few_speeches, 2),
     "five-speeches": partial(_few_speeches, 5),
     "twelve-speeches": partial(_few_speeches, 12),
+    "half-the-speeches": partial(_few_speeches, 39),
     "years": _uneven_years,
 }
 
