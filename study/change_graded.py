@@ -1,77 +1,68 @@
-"""Agreement with people's judgements of how much 37 English words changed (SemEval-2020 Task 1).
+"""Agreement with people's ratings of how much words changed, on six sets in four languages.
 
-Each period has 150,000 tokens. compare's settings were chosen on planted changes and on the senses
-of ``change_senses``. Other settings have been scored here too, so these words are not unseen.
-``low`` and ``high`` bound a 95% interval from resampling the words.
+Every model is trained on the set's own text. Beside ``compare`` as it is, the rows have the other
+settings that were tried, and ``compare`` with the periods shuffled, which should agree with nobody.
 """
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from cca_embed import SkipGram, SmoothedCCA
-from cca_embed.analysis import align, compare
-from cca_embed.analysis.comparison.usage import Concordance
-from cca_embed.datasets import fetch
+from cca_embed import Embeddings, SkipGram, SmoothedCCA
+from cca_embed.analysis import align, compare, word_index
 from cca_embed.embeddings.cosine import unit
-from cca_embed.evaluation import bootstrap
 from cca_embed.evaluation.store import settings_of
+from cca_embed.text import Tokens
 from study import Job
-from study.change_simulation import VERSION
+from study.rated_sets import LANGUAGES, agreement, ratings, records
 
-PERIODS = ("change-1", "change-2")
-MODELS = {
-    "compare": partial(SmoothedCCA, min_count=2),
-    "skipgram": partial(SkipGram, 100, window=10, min_count=2, epochs=20, n_jobs=1),
-}
-Distances = dict[str, pd.Series]
+OURS = SmoothedCCA(min_count=2)
+DAMPINGS = (0.01, 0.003, 0.001, 0.0003)
+LARGE_SETS = ("english-semeval", "norwegian")  # two million tokens each, so fewer epochs serve
 
 
 def jobs() -> Iterator[Job]:
-    for name, make in MODELS.items():
-        for seed in range(3):
-            model = make(random_state=seed)
-            settings = settings_of(model) | {"analysis": VERSION}
-            yield Job(f"{name}-{seed}", settings, partial(_rows, model))
+    occurrences = {"damping": word_index.DAMPING, "reach": word_index.REACH, "tried": DAMPINGS}
+    for name in LANGUAGES:
+        yield Job(f"compare-{name}", settings_of(OURS) | occurrences, partial(_shared_space, name))
+        model = SkipGram(
+            100, window=10, min_count=2, epochs=5 if name in LARGE_SETS else 20, n_jobs=1
+        )
+        yield Job(f"skipgram-{name}", settings_of(model), partial(_aligned, name, model))
 
 
-def _shared_space(model: SmoothedCCA, texts: list[Path], words: list[str]) -> Distances:
-    result = compare(texts, "file", words=words, model=model, explain=0)
-    tokens, raw = result.tokens, {}
-    concordance = Concordance.of(tokens, result.embeddings)
-    for word in words:
-        places = concordance.places(tokens.words.index(word))
-        sums, _ = concordance.sums(places, 1 * (places >= tokens.document_starts[1]), 2)
-        raw[word] = 1 - unit(sums).prod(0).sum()
-    return {"compare": result.frame.set_index("word").distance, "uncorrected": pd.Series(raw)}
+def distances(corpus: object, name: str, embeddings: Embeddings | None = None) -> pd.Series:
+    """The ``distance`` of each rated word between the two periods."""
+    words = ratings(name).index.tolist()
+    result = compare(
+        corpus, "period", words=words, embeddings=embeddings, permutations=19, explain=0
+    )
+    return result.frame.set_index("word").distance
 
 
-def _aligned(model: SkipGram, texts: list[Path], words: list[str]) -> Distances:
-    periods = [model.fit(text).embeddings_ for text in texts]
-    distances = {}
-    for method in ("procrustes", "cca"):
-        both = align(*periods, method=method)
-        vectors = [unit(np.array([e[word] for word in words])) for e in (both.source, both.target)]
-        distances[f"skipgram-{method}"] = pd.Series(1 - np.prod(vectors, 0).sum(1), words)
-    return distances
+def _shared_space(name: str) -> Iterator[dict[str, object]]:
+    passages = pd.read_json(records("change", name), lines=True)
+    tokens: Tokens = OURS.tokenize(passages)
+    embeddings = SmoothedCCA(min_count=2).fit(tokens).embeddings_
+    yield agreement(name, "compare", distances(tokens, name, embeddings))
+    for damping in DAMPINGS:
+        weighted = partial(word_index.context_vectors, damping=damping)
+        with patch.object(word_index, "context_vectors", weighted):
+            yield agreement(name, f"damping {damping}", distances(tokens, name, embeddings))
+    small = SmoothedCCA(50, min_count=2).fit(tokens).embeddings_
+    yield agreement(name, "50 dimensions", distances(tokens, name, small))
+    shuffled = passages.assign(period=np.random.default_rng(0).permutation(passages.period))
+    yield agreement(name, "shuffled", distances(shuffled, name, embeddings))
 
 
-def _rows(model: SmoothedCCA | SkipGram) -> Iterator[dict[str, object]]:
-    graded = pd.read_csv(fetch("change-graded"), sep="\t", header=None, index_col=0)[1]
-    return agreement(model, [*map(fetch, PERIODS)], graded)
-
-
-def agreement(
-    model: SmoothedCCA | SkipGram, texts: list[Path], graded: pd.Series
-) -> Iterator[dict[str, object]]:
-    """How well each of a model's distances between two texts ranks the words of ``graded``."""
-    measure = _aligned if isinstance(model, SkipGram) else _shared_space
-    for method, distances in measure(model, texts, graded.index.tolist()).items():
-        known = graded[distances.notna()]  # a word that stands in too few blocks has no distance
-        estimate = bootstrap.spearman(known.to_numpy(), distances[known.index].to_numpy(), 2000, 0)
-        spearman, low, high = (np.array(estimate.percent()) / 100).round(3)
-        seed = model.random_state
-        yield {"method": method, "seed": seed, "spearman": spearman, "low": low, "high": high}
+def _aligned(name: str, model: SkipGram) -> Iterator[dict[str, object]]:
+    periods = model.tokenize(records("change", name)).groupby("period").values()
+    both = align(*(model.fit(tokens).embeddings_ for tokens in periods), method="procrustes")
+    words = sorted(set(ratings(name).index).intersection(both.source.words, both.target.words))
+    first, second = (
+        unit(np.array([e[word] for word in words])) for e in (both.source, both.target)
+    )
+    yield agreement(name, "skipgram", pd.Series(1 - (first * second).sum(1), words))

@@ -2,7 +2,8 @@
 
 The UN speeches are dealt at random into independent corpora. The truth for a cosine, a place on an
 axis or an effect size is its mean over the corpora other than the one that was resampled. The form
-of the interval was chosen on Wikipedia text, and is only tested here.
+of the interval was chosen on Wikipedia text, and is only tested here. ``share`` is
+tested on these corpora and on two halves of the English novels, neither of which it was fitted on.
 """
 
 import warnings
@@ -15,20 +16,23 @@ import pandas as pd
 from scipy import stats
 
 from cca_embed import Embeddings, InputWarning, SmoothedCCA, datasets
-from cca_embed.analysis import stability
-from cca_embed.analysis.bootstrap.association import measure
+from cca_embed.analysis import Stability, stability
+from cca_embed.analysis.bootstrap.association_statistics import measure
 from cca_embed.analysis.bootstrap.intervals import interval
+from cca_embed.analysis.bootstrap.neighbors import measure_pairs
 from cca_embed.analysis.bootstrap.refits import Bootstrap
+from cca_embed.analysis.designs.design import make_design
 from cca_embed.embeddings.cosine import unit
 from cca_embed.evaluation.store import settings_of
 from cca_embed.text import Tokens, tokenize
 from study import Job
 
-PARTS, USED, RESAMPLED = 24, 14, 2
+PARTS, USED, RESAMPLED = 30, 9, 1
 RESAMPLES = 25
 BANDS = {"10 to 29": (10, 30), "30 to 299": (30, 300), "300 or more": (300, np.inf)}
-QUERIES = 80  # in each band of each resampled corpus
+QUERIES = 160  # in each band of each resampled corpus
 TESTS, LIST_LENGTH = 300, 8
+NOVEL_LETTERS = 40_000  # taken from the start of each
 
 
 def jobs() -> Iterator[Job]:
@@ -36,6 +40,12 @@ def jobs() -> Iterator[Job]:
     for name, rows, subwords in [("neighbours", _neighbours, True), ("tests", _tests, False)]:
         model = SmoothedCCA(100, subwords=subwords)
         yield Job(name, shared | settings_of(model), partial(rows, model))
+    model = SmoothedCCA(100)
+    yield Job("novels", {"letters": NOVEL_LETTERS, **settings_of(model)}, partial(_novels, model))
+
+
+def _bootstrap(tokens: Tokens, model: SmoothedCCA) -> Bootstrap:
+    return Bootstrap(make_design(tokens, together="none"), model)
 
 
 @once
@@ -80,54 +90,60 @@ def _means(rows: pd.DataFrame, quantity: str, by: str) -> pd.DataFrame:
     return table.assign(quantity=quantity, tokens=round(np.mean([c.n_tokens for c in _corpora()])))
 
 
-def _neighbours(model: SmoothedCCA) -> pd.DataFrame:
-    """``recurs`` is how often another corpus has a neighbour among the ten nearest."""
-    fits = [Bootstrap(tokens, model).fit() for tokens in _corpora()]
-    rng, found = np.random.default_rng(0), []
-    for part, tokens in enumerate(_corpora()[:RESAMPLED]):
-        counts = tokens.frequencies
-        band_of = {
-            tokens.words[row]: band
-            for band, (low, high) in BANDS.items()
-            for row in rng.permutation(np.flatnonzero((low <= counts) & (counts < high)))[:QUERIES]
-        }
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            result = stability(tokens, list(band_of), resamples=RESAMPLES, model=model)
-        frame = result.frame
-        elsewhere = np.array([_pairs(fit, frame) for fit in fits if fit is not fits[part]])
-        units = Bootstrap(tokens, model).effective_size()
-        rows = _coverage(frame.cosine.to_numpy(), result.draws, elsewhere[:, 0], units)
-        recurs = pd.Series(elsewhere[:, 1].mean(axis=0))
-        found.append(
-            rows.assign(band=frame["query"].map(band_of), share=frame.share, recurs=recurs)
+def _resampled(tokens: Tokens, model: SmoothedCCA) -> tuple[Stability, dict[str, str]]:
+    """The neighbours of some words from each band of frequency, and each word's band."""
+    rng, counts = np.random.default_rng(0), tokens.frequencies
+    band_of = {
+        tokens.words[row]: band
+        for band, (low, high) in BANDS.items()
+        for row in rng.permutation(np.flatnonzero((low <= counts) & (counts < high)))[:QUERIES]
+    }
+    with warnings.catch_warnings(action="ignore", category=InputWarning):
+        return stability(tokens, list(band_of), together="none", model=model), band_of
+
+
+def _calibration(rows: pd.DataFrame, corpus: str) -> pd.DataFrame:
+    """How often neighbours recur, by fifths of their ``share`` and of the part ``kept``."""
+    tables = []
+    for quantity in ("share", "kept"):
+        groups = rows.groupby(pd.cut(rows[quantity], [-1, 0.2, 0.4, 0.6, 0.8, 1], labels=False))
+        table = groups.agg(
+            claimed=(quantity, "mean"), recurs=("recurs", "mean"), n=("recurs", "size")
         )
-    rows = pd.concat(found, ignore_index=True)
-    rows["fifth"] = pd.cut(rows.share, [-1, 0.2, 0.4, 0.6, 0.8, 1], labels=False)
-    return pd.concat(
-        [_means(rows.drop(columns="fifth"), "cosine", "band"), _means(rows, "share", "fifth")]
-    )
+        tables.append(table.rename_axis("band").reset_index().assign(quantity=quantity))
+    return pd.concat(tables).assign(corpus=corpus)
 
 
-def _pairs(fit: Embeddings, frame: pd.DataFrame) -> np.ndarray:
-    """Each pair's cosine, and whether its word is among its query's ten nearest."""
-    near = {q: dict(fit.most_similar(q)) for q in frame["query"].unique() if q in fit}
-    return np.transpose(
-        [
-            (fit.similarity(q, w), w in near[q]) if q in near and w in fit else (np.nan, False)
-            for q, w in zip(frame["query"], frame["word"], strict=True)
-        ]
-    )
+def _neighbours(model: SmoothedCCA) -> pd.DataFrame:
+    fits = [_bootstrap(tokens, model).fit() for tokens in _corpora()]
+    covered, pairs = [], []
+    for part, tokens in enumerate(_corpora()[:RESAMPLED]):
+        result, band_of = _resampled(tokens, model)
+        frame, units = result.frame, _bootstrap(tokens, model).effective_size()
+        elsewhere = np.array([measure_pairs(fit, frame) for fit in fits if fit is not fits[part]])
+        rows = _coverage(frame.cosine.to_numpy(), result.draws, elsewhere[:, 0], units)
+        covered.append(rows.assign(band=frame["query"].map(band_of)))
+        pairs.append(frame.assign(recurs=elsewhere[:, 1].mean(axis=0)))
+    covered, pairs = (pd.concat(tables, ignore_index=True) for tables in (covered, pairs))
+    return pd.concat([_means(covered, "cosine", "band"), _calibration(pairs, "UN speeches")])
+
+
+def _novels(model: SmoothedCCA) -> pd.DataFrame:
+    texts = datasets.novels("en").text.str[:NOVEL_LETTERS].sample(frac=1, random_state=0).tolist()
+    frame = _resampled(tokenize(texts[::2]), model)[0].frame
+    other = model.fit(texts[1::2]).embeddings_
+    return _calibration(frame.assign(recurs=measure_pairs(other, frame)[1]), "English novels")
 
 
 def _tests(model: SmoothedCCA) -> pd.DataFrame:
     """Each list is a word and its neighbours in the last corpus, which plays no other part."""
-    *fits, source = (Bootstrap(tokens, model).fit() for tokens in _corpora())
+    *fits, source = (_bootstrap(tokens, model).fit() for tokens in _corpora())
     rng, found = np.random.default_rng(0), []
     for part, tokens in enumerate(_corpora()[:RESAMPLED]):
         tests = list(_lists(source, fits[part], rng))
         statistics = _measuring(tests)
-        bootstrap = Bootstrap(tokens, model)
-        draws, _ = bootstrap.repeat(statistics, RESAMPLES)
+        bootstrap = _bootstrap(tokens, model)
+        draws, _ = bootstrap.resample(statistics, RESAMPLES)
         others = np.array([statistics(fit) for fit in fits if fit is not fits[part]])
         rows = _coverage(statistics(fits[part]), draws, others, bootstrap.effective_size())
         found.append(rows.assign(band=np.where(rows.index % 2, "effect size", "place on an axis")))
@@ -154,4 +170,10 @@ def _lists(
 
 def _measuring(tests: list[dict[str, list[str]]]) -> Callable[[Embeddings], np.ndarray]:
     """For each test, its first target's place on the axis, and then its scaled effect size."""
-    return lambda fit: np.concatenate([measure(fit, lists)[[0, -1]] for lists in tests])
+
+    def place(fit: Embeddings, lists: dict[str, list[str]]) -> np.ndarray:
+        return measure(fit, lists | {"W": lists["X"][:1]})
+
+    return lambda fit: np.concatenate(
+        [np.r_[place(fit, lists), measure(fit, lists)[1]] for lists in tests]
+    )
