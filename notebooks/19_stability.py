@@ -4,6 +4,7 @@
 # A list of neighbours looks like a fact about a word. It is partly a fact about which documents
 # happened to be collected. This chapter measures that part, by training again on resampled
 # documents {cite:p}`antoniak2018`. The same resamples then give error bars to a test of bias.
+# [The manual](../book/manual/senses.md) shows both commands at work.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text, or None for the embedded sample
@@ -54,7 +55,8 @@ table(pd.DataFrame(nearest), f"Nearest words in two halves of {text.name}.", ind
 # $$ (eq-stability-counts)
 #
 # So the text is read only once. The unit has to be the document. A speech or an article repeats its
-# own words, and drawing tokens or sentences would count each repeat as fresh evidence.
+# own words, and drawing tokens or sentences would count each repeat as fresh evidence. For the same
+# reason, documents that share a speaker are drawn as one, by the design of {doc}`20_change`.
 #
 # A document is left out with probability $(1 - 1/n)^n \approx 1/e$, or 37%.
 
@@ -68,8 +70,12 @@ print(f"different words: {len(tokens.words):,}, and {len(tokens.take(drawn).word
 # corpus, and such a word is simply missing from that resample.
 #
 # `stability` trains on the whole corpus, lists each query's ten nearest words, and looks for them
-# again in every resample. A neighbour's *share* is the part of the resamples in which it is still
-# among the ten nearest.
+# again in every resample. From that it estimates each neighbour's *share*: the chance that as much
+# new text would again have it among the ten nearest. On the command line this is
+#
+# ```console
+# $ cca-embed stability sample.txt --word three --word freedom --dim 50 -o neighbours.png
+# ```
 
 # %%
 from cca_embed.analysis import stability
@@ -79,8 +85,52 @@ axes = result.plot()
 show(axes.figure, f"Neighbours in {text.name}. A dot is hollow if its share is under a half.")
 
 # %% [markdown]
-# Read the shares first. A neighbour that half of the resamples lack should not carry an argument,
-# however high its cosine. And where the intervals overlap, the order of the list means little.
+# Read the shares first. A neighbour that new text would lack half of the time should not carry an
+# argument, however high its cosine. And where the intervals overlap, the order means little.
+#
+# ## From resamples to new text
+#
+# The obvious estimate of the share is $r$, the part of the resamples that *kept* the neighbour. It
+# is too hopeful, for two reasons. A resample differs from our corpus by one dose of chance, and a
+# new corpus by two: its own and ours. And a word that only a few documents hold keeps those very
+# uses in most resamples, where new text may use it differently or not at all. So we flatten the
+# odds, and lower them for scarce words:
+#
+# $$
+# \begin{aligned}
+# \operatorname{logit}(\text{share}) = {} & 0.75 \operatorname{logit}(r) \\
+#   & - 7 \, (1 / n_q + 1 / n_w - 2 / n) .
+# \end{aligned}
+# $$ (eq-stability-share)
+#
+# Here $\operatorname{logit}(r) = \log(r / (1 - r))$, and $n_q$ and $n_w$ of the $n$ documents hold
+# the query and the neighbour. Half a resample is added to each side of $r$, which keeps it off 0
+# and 1. The two constants come from a logistic regression on disjoint halves of four corpora:
+# Wikipedia, German novels, the State of the Union addresses and a sample of UN speeches. The study
+# tests them on other samples of the UN speeches and on English novels
+# (`python -m study stability`).
+
+# %% tags=["hide-input"]
+study = recorded("stability")
+figure, panels = plt.subplots(1, 2, sharex=True, sharey=True)
+for axes, (name, rows) in zip(panels, study.groupby("corpus"), strict=True):
+    axes.plot([0, 100], [0, 100], color="0.6", linewidth=1)
+    for (quantity, own), style in zip(rows.groupby("quantity"), ["s--", "o-"], strict=True):
+        axes.plot(100 * own.claimed, 100 * own.recurs, style, label=quantity)
+    axes.set(title=name, xlabel="Estimate (%)")
+panels[0].set_ylabel("Recurs in new text (%)")
+panels[0].legend()
+show(figure, "Recorded: how often a neighbour recurs in independent text, against two estimates.")
+
+# %% tags=["remove-cell"]
+for quantity, rows in study.dropna(subset="corpus").groupby("quantity"):
+    gap = np.average(abs(rows.claimed - rows.recurs), weights=rows.n)
+    glue(f"stability_{quantity}_gap", 100 * gap, ".0f")
+
+# %% [markdown]
+# On the grey line an estimate would be exact. The part kept misses it by
+# {glue:text}`stability_kept_gap` points on average, and the share by
+# {glue:text}`stability_share_gap`.
 #
 # ## An interval for a cosine
 #
@@ -110,16 +160,16 @@ glue("stability_below", below, ".0%")
 #
 # Both biases are large where a word has little text. We therefore count the resamples' shift as
 # error. On Fisher's scale $z = \operatorname{artanh}(\text{cosine})$, which keeps the limits
-# between $-1$ and $1$, the interval from $B$ resamples is
+# between $-1$ and $1$, the interval from $R$ resamples is
 #
 # $$
-# \hat z \pm t \, s , \qquad s^2 = \frac{1}{B} \sum_{b=1}^{B} (z^*_b - \hat z)^2 .
+# \hat z \pm t \, s , \qquad s^2 = \frac{1}{R} \sum_{i=1}^{R} (z^*_i - \hat z)^2 .
 # $$ (eq-stability-interval)
 #
-# Notice that $s$ is the distance from the estimate $\hat z$, and not from the resamples' own mean.
-# Student's $t$ allows for both $B$ and $n$ being small: it has $\nu$ degrees of freedom, where
-# $1/\nu = 1/B + 1/(n - 1)$. Documents of unequal lengths $l_d$ count as
-# $n = (\sum l_d)^2 / \sum l_d^2$.
+# Here $z^*_i$ is resample $i$'s value. Notice that $s$ is the distance from the estimate $\hat z$,
+# and not from the resamples' own mean. Student's $t$ allows for both $R$ and $n$ being small: it
+# has $\nu$ degrees of freedom, where $1/\nu = 1/R + 1/(n_\text{eff} - 1)$. Documents of unequal
+# lengths $l_d$ count as $n_\text{eff} = (\sum l_d)^2 / \sum l_d^2$ equal ones.
 
 # %%
 from scipy import stats
@@ -138,8 +188,7 @@ print(np.allclose(by_hand, result.frame.loc[0, ["low", "high"]].astype(float)))
 # with the resamples' standard deviation for $s$.
 
 # %% tags=["hide-input"]
-study = recorded("stability")
-covered = study[study.quantity != "share"].set_index("band")
+covered = study[study.corpus.isna()].set_index("band")
 covered.index = [
     f"neighbour of a word seen {b} times" if b[0].isdigit() else b for b in covered.index
 ]
@@ -148,7 +197,7 @@ caption = "Recorded: how often a 95% interval from 25 resamples covers the truth
 table(shown, caption, digits=0)
 
 # %% tags=["remove-cell"]
-glue("stability_tokens", int(round(study.tokens.iloc[0], -4)))
+glue("stability_tokens", int(round(covered.tokens.iloc[0], -4)))
 for recipe in ("percentile", "standard", "ours"):
     glue(f"stability_{recipe}", f"{covered[recipe].min():.0%} to {covered[recipe].max():.0%}")
 
@@ -160,29 +209,28 @@ for recipe in ("percentile", "standard", "ours"):
 #
 # ## The seed is not the corpus
 #
-# The default model's SVD is randomized, and stops after one whole pass ({doc}`13_default_model`).
-# That is enough for good vectors, but two seeds give somewhat different neighbours. Left as it is,
-# this noise would be blamed on the corpus.
-#
-# A tempting cure is a *warm* start, from the subspace of the full fit. A *cold* one sees only its
-# own resample. The study sets both against an SVD that has converged.
+# The default model's SVD is [randomized](04_randomized_svd.ipynb), and stops early
+# ({doc}`13_default_model`). That is enough for good vectors, but two seeds give somewhat different
+# neighbours. Left as it is, this noise would be blamed on the corpus. More *power iterations*,
+# which are further passes over the counts, remove it (`python -m study refits`).
 
 # %% tags=["hide-input"]
-refits = recorded("refits").set_index(["start", "iterations"])
-converged = refits.loc["cold"].iloc[-1]
+refits = recorded("refits").set_index("iterations")
 shown = pd.DataFrame(
     {
-        "width, relative": refits.width / converged.width,
-        "mean share": refits.share,
+        "width, relative": refits.width / refits.width.iloc[-1],
+        "neighbours kept": refits.kept,
         "seed's part of s²": refits.seed,
     }
 )
-table(shown, "Recorded: resamples of the State of the Union addresses under each solver.")
+table(shown, "Recorded: resamples of the State of the Union addresses, by power iterations.")
 
 # %% [markdown]
-# A cold start with one iteration makes the corpus look less stable than it is. A warm start errs
-# the other way, which is worse: every resample remembers the answer. So `stability` starts cold,
-# and takes at least three iterations for a resample and eight for the whole corpus.
+# One iteration makes the corpus look less stable than it is. So `stability` takes at least three
+# for a resample, four from ten million tokens, and eight for the whole corpus. Its neighbours can
+# therefore differ a little from those of a plain `train`. It is tempting to save time by starting
+# each resample from the full fit's subspace, but then every resample remembers the answer, and the
+# intervals are too narrow.
 #
 # Some of the seed's noise remains, and errs on the safe side. To measure it, `stability` trains
 # once more on the *whole* corpus with a new seed, and warns if that alone gives over a quarter of
@@ -196,23 +244,30 @@ print(f"the seed's part here: {result.seed_part:.0%}")
 # ## Association tests
 #
 # Take two lists of *attributes*, $A$ and $B$, such as words for women and for men. With all vectors
-# at unit length, the leaning of a word $w$ is its mean cosine with $A$ less that with $B$:
+# at unit length, the leaning $\ell$ of a word $w$ is its mean cosine with $A$ less that with $B$:
 #
 # $$
-# s(w) = w\T (\bar a - \bar b) .
+# \ell(w) = w\T (\bar a - \bar b) ,
 # $$ (eq-stability-leaning)
 #
-# Divided by $\norm{\bar a - \bar b}$, this is the cosine of $w$ with the axis from $B$ to $A$
-# {cite:p}`kozlowski2019`. The Word Embedding Association Test, WEAT {cite:p}`caliskan2017`,
-# compares two lists of *targets*, $X$ and $Y$, by the effect size
+# where $\bar a$ and $\bar b$ are the two lists' mean vectors. Divided by $\norm{\bar a - \bar b}$,
+# this is the cosine of $w$ with the axis from $B$ to $A$ {cite:p}`kozlowski2019`. The Word
+# Embedding Association Test, WEAT {cite:p}`caliskan2017`, compares two lists of *targets*, $X$ and
+# $Y$, by the effect size
 #
 # $$
-# d = \frac{\operatorname{mean}_{X} s - \operatorname{mean}_{Y} s}
-#   {\operatorname{sd}_{X \cup Y} \, s} .
+# E = \frac{\operatorname{mean}_{X} \ell - \operatorname{mean}_{Y} \ell}
+#   {\operatorname{sd}_{X \cup Y} \, \ell} .
 # $$ (eq-stability-weat)
 #
-# For lists of equal length, $d/2$ is the correlation between a word's leaning and its list. So
-# {eq}`eq-stability-interval` serves for both statistics, and the table above includes them.
+# For lists of equal length, $E/2$ is the correlation between a word's leaning and its list. So
+# {eq}`eq-stability-interval` serves for both statistics, and the table above includes them. The
+# standard deviation divides by the number of words, as in WEFE {cite:p}`badilla2020`.
+#
+# ```console
+# $ cca-embed associate sample.txt --attributes she,her,woman,mother he,his,man,father \
+#     --targets art,music,literature,poetry science,physics,mathematics,theory --dim 50
+# ```
 
 # %% tags=["tolerance-0.05"]
 from cca_embed.analysis import associate
@@ -241,8 +296,40 @@ leak = {name: {f"{a}, {b}": e.similarity(a, b) for a, b in pairs} for name, e in
 table(pd.DataFrame(leak), f"Cosines of words that are spelled alike. Live, on {text.name}.")
 
 # %% [markdown]
-# With `by`, each group is trained and resampled on its own. Both statistics are made of cosines
-# within one model, so nothing needs aligning. Here are the State of the Union addresses.
+# ## Do groups differ?
+#
+# With `--by`, each group is trained and resampled on its own. Both statistics are made of cosines
+# within one model, so nothing needs aligning.
+#
+# Two groups' estimates may differ for dull reasons. Less text pulls a leaning towards zero, and
+# one party may simply have spoken later than the other. So the test deals the documents to the
+# groups anew, swapping only those with similar dates and other covariates, and trains again. The
+# shuffled groups keep both dull differences, and their mean gap is the *expected* one. The shuffles
+# are few, so the $p$-value comes from Student's $t$ with their mean and spread. For WEAT
+# it tests the numerator of {eq}`eq-stability-weat`, since $E$ is near its bounds even in shuffled
+# groups. The study checks the test on labels that mean nothing (`python -m study association`).
+
+# %% tags=["hide-input"]
+null = recorded("association_null").groupby("case", sort=False)
+shown = pd.DataFrame(
+    {
+        "p under 0.05, %": 100 * null.small_p.mean(),
+        "discoveries": null.discoveries.sum(),
+        "tests": null.words.sum(),
+    }
+)
+caption = "Recorded: frequent words of the State of the Union addresses, in meaningless groups."
+table(shown.rename_axis(None), caption, digits=1)
+
+# %% [markdown]
+# Here are real periods of the same addresses.
+#
+# ```console
+# $ cca-embed associate sotu.jsonl --where 'year>=1800' --where 'year<2000' --dim 100 \
+#     --by year --bins 50 --resamples 10 --word security,protection,defense,terrorism \
+#     --attributes army,navy,military,war,troops,forces \
+#     trade,commerce,business,industry,labor,prices
+# ```
 
 # %% tags=["hide-input"]
 case = recorded("association")
@@ -261,53 +348,37 @@ show(
     "half-century from each year. A word that a period lacks has no point.",
 )
 
+# %% tags=["remove-cell"]
+security = case[case.word == "security"].iloc[-1]
+glue("association_p", security.p, ".3f")
+glue("association_q", security.q, ".3f")
+
 # %% [markdown]
-# "Security" cannot be told from neutral until 1950, and leans to the military after it. Its
-# intervals overlap, though, so the figure alone does not show a change. "Defense" is military
-# throughout, which is a check on the axis. "Terrorism" has no figure before 1950, where spelling
-# would have made one up.
+# "Security" leans to the military after 1950. Overlapping intervals neither show a change nor rule
+# one out, so read the test: against the first period it gives $p$ = {glue:text}`association_p`,
+# and $q$ = {glue:text}`association_q` once all the figure's tests are allowed for. "Defense" is
+# military throughout, which is a check on the axis. "Terrorism" has no figure before 1950, where
+# spelling would have made one up.
 #
 # ## Where it misleads
 #
-# **A share is not the chance of replication.** Every resample is made of the same documents, with
-# the same accidents. The study's independent corpora show the gap.
-
-# %% tags=["hide-input"]
-shares = study[study.quantity == "share"]
-figure, axes = plt.subplots(figsize=(4.8, 3.6))
-axes.plot([0, 100], [0, 100], color="0.6", linewidth=1)
-axes.plot(100 * shares.share, 100 * shares.recurs, "o-")
-axes.set(xlabel="Share of the resamples (%)", ylabel="Share of independent corpora (%)")
-show(figure, "Recorded: how often a word is among the ten nearest, in resamples and in new text.")
-
-# %% tags=["remove-cell"]
-glue("stability_share", shares.share.iloc[-1], ".0%")
-glue("stability_recurs", shares.recurs.iloc[-1], ".0%")
-
-# %% [markdown]
-# The firmest neighbours, with a mean share of {glue:text}`stability_share`, recur in
-# {glue:text}`stability_recurs` of the other corpora. A share ranks neighbours well, and a low one
-# is damning. A high one is optimistic, and more so than the figure shows: it leaves out the
-# neighbours that most other corpora lack.
-#
 # - **A word in few documents.** Resampling cannot invent other uses for it. Both functions name
 #   such words, and a result counts each word's documents.
-# - **Documents that are not independent.** One author's speeches resemble each other, and so do the
-#   blocks of one book. The intervals then speak of that author or that book.
+# - **Documents that are not independent.** The design can only use the fields that it is given.
+#   The blocks of one book resemble each other too, and the intervals then speak of that book.
 # - **The lists are taken as given.** Other words for the same concept give another figure, and no
 #   interval here includes that. Choose the lists before you look.
 # - **Groups of unequal size.** Less text tends to pull a leaning towards zero, so a small group can
-#   look more neutral than it is.
+#   look more neutral than it is. The test allows for that, and the estimates do not.
 # - **Stable is not true.** A slogan that every document repeats gives very firm neighbours, and so
 #   does spelling, which is the same in every resample.
 #
 # ## Summary
 #
-# - Resample documents, hold the vocabulary fixed, and train again from a cold start.
+# - Resample documents, hold the vocabulary fixed, and train again from the start.
 # - Resamples' cosines are biased, so percentiles fail. {eq}`eq-stability-interval` counts the bias
 #   as error.
-# - A neighbour's share says whether it depends on a few documents. It overstates what new text
-#   would give.
+# - Resamples agree more than new text would. {eq}`eq-stability-share` corrects for that.
 # - An association needs an interval from the corpus, words that occur, and no help from spelling.
 #
 # ## Exercise
