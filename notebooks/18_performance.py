@@ -17,7 +17,7 @@ from cca_embed.datasets import recorded
 
 SIZES = ["wiki-4m", "wiki-40m"]
 TEXTS = [*SIZES, "novels-de"]
-COPIES = "a copy on each core"
+COPIES, PREVIOUS = "a copy on each core", "previous release"
 runs = recorded("bench").set_index(["corpus", "tool"]).sort_index()
 scores = recorded("bench_scores")
 
@@ -41,10 +41,10 @@ def scores_on(name, items="all"):
 # any text.
 #
 # **Runs.** Each tool is a whole process, from a text file to a vector file, with the same tokens,
-# 200 dimensions, a minimum count of 5 and two threads. The machine has two cores of an AMD EPYC
-# (Zen 3), with Linux and Python 3.11. The default's time is the median of three runs, and the other
-# rows are single runs. gensim 4.4 reads through `corpus_file`, its route with no Python in the
-# training loop.
+# 200 dimensions, a minimum count of 5 and two threads. The machine has two cores of an AMD EPYC,
+# with Linux and Python 3.11. The default's time is the median of three runs, and the other rows are
+# single runs. gensim 4.4 reads through `corpus_file`, its route with no Python in the training
+# loop.
 #
 # | Peer | Settings |
 # | --- | --- |
@@ -56,8 +56,9 @@ def scores_on(name, items="all"):
 #
 # **Ratios.** *Speed* is CBOW's wall-clock time over the tool's, within one run on an idle machine.
 # The machine is virtual, and repeats of one command can differ by a third. CBOW is the fastest
-# peer, and the weakest. The others ran while the machine had other work, so only their processor
-# time is given.
+# peer, and the weakest. The lead over it depends on the processor, and is smaller on one with a
+# small cache. The other peers take hours, and ran once on a busy machine of an older type (Zen 3).
+# Only their processor time is given, and it is good to a factor of two.
 #
 # ## Time and memory
 
@@ -68,29 +69,29 @@ COLUMNS = {
     "peak_gb": "Peak GB",
     "speed": "Speed",
 }
-for name in TEXTS:
-    costs = runs.loc[name].drop(["--help", "neighbors", COPIES]).sort_values("cpu_seconds")
+for name in SIZES:
+    untrained = ["--help", "neighbors", COPIES, PREVIOUS]
+    costs = runs.loc[name].drop(untrained, errors="ignore").sort_values("cpu_seconds")
     caption = f"Each tool's time and memory. Recorded, on {name}."
     table(plain(costs[list(COLUMNS)].rename(columns=COLUMNS)), caption)
 
 # %% tags=["remove-cell"]
-for key, name in [("small", "wiki-4m"), ("large", "wiki-40m"), ("german", "novels-de")]:
-    glue(f"speed_{key}", runs.speed[name, "cca-embed"], ".1f")
 for key, name in [("small", "wiki-4m"), ("large", "wiki-40m")]:
-    seconds = runs.loc[name].seconds
-    glue(f"threads_{key}", seconds["cca-embed, one thread"] / seconds["cca-embed"], ".2f")
-    glue(f"ceiling_{key}", 2 * seconds["cca-embed, one thread"] / seconds[COPIES], ".2f")
+    glue(f"speed_{key}", runs.speed[name, "cca-embed"], ".1f")
 seconds = runs.loc["wiki-4m"].seconds
+glue("threads", seconds["cca-embed, one thread"] / seconds["cca-embed"], ".2f")
+glue("ceiling", 2 * seconds["cca-embed, one thread"] / seconds[COPIES], ".2f")
 glue("compile", seconds["cca-embed, first run"] - seconds["cca-embed"], ".0f")
 glue("help", seconds["--help"], ".2f")
 glue("neighbors", seconds["neighbors"], ".2f")
 
 # %% [markdown]
-# The default is {glue:text}`speed_small` times as fast as CBOW on wiki-4m,
-# {glue:text}`speed_german` times on novels-de and {glue:text}`speed_large` times on wiki-40m.
+# The default is {glue:text}`speed_small` times as fast as CBOW on wiki-4m, and
+# {glue:text}`speed_large` times on wiki-40m.
+# `python -m benchmarks.compare CORPUS` makes each table.
 #
 # word2vec wins on memory. It streams the text past its vectors, while we hold the counts as well.
-# [`--memory`](../book/manual/scaling.md#bounded-memory) trades time for less.
+# [`--memory`](../book/manual/training.md) trades time for less.
 #
 # On wiki-4m the first run after installing takes {glue:text}`compile` s longer, to compile kernels.
 # `cca-embed --help` answers in {glue:text}`help` s, and `neighbors` on the wiki-4m vectors in
@@ -109,7 +110,7 @@ glue("neighbors", seconds["neighbors"], ".2f")
 #   (2015) syntactic analogies.
 #
 # The default's constants were chosen on every second pair, word or section of each set, in both
-# languages. *Held out* is the other half, which is a fair test. Its analogy sections differ in
+# languages. *Held out* is the other half, which is the fairer test. Its analogy sections differ in
 # difficulty, so compare tools within a column, and not across columns.
 
 # %% tags=["hide-input"]
@@ -142,15 +143,14 @@ semantic = scores_on("wiki-40m")["google-analogies/semantic"]
 glue("behind", semantic["skipgram-tuned"] - semantic["cca-embed"], ".0f")
 
 # %% [markdown]
-# On wiki-4m the default leads on every benchmark of meaning. On form, fastText's own program comes
-# close, and is ahead on the syntactic analogies.
+# On wiki-4m the default leads on every benchmark, though fastText's program comes close on form.
 #
-# In German, tuned skip-gram wins on meaning, on the whole sets and on the held-out half. Its lead
-# comes from WordSim-353. The default is ahead on SimLex, and far ahead on form.
+# In German it is level with tuned skip-gram on meaning, and behind on the held-out half. Skip-gram
+# wins WordSim-353. The default is ahead on SimLex, and far ahead on form.
 #
-# On wiki-40m tuned skip-gram wins on meaning too, and with five epochs it is level. Its lead comes
-# from the relations: it wins the semantic analogies by {glue:text}`behind` points, and BATS.
-# MEN is close, and the default is ahead on the other benchmarks.
+# On wiki-40m tuned skip-gram wins on meaning, and with five epochs it is level. Its lead comes
+# from the relations between names: it wins the semantic analogies by {glue:text}`behind` points,
+# and BATS. MEN is close, and the default is ahead on the other benchmarks.
 #
 # These are single runs, and a benchmark of a few hundred pairs is good to several points at best.
 # Chapters {doc}`11 <11_evaluation>` and {doc}`12 <12_downstream>` repeat the comparison with paired
@@ -159,7 +159,7 @@ glue("behind", semantic["skipgram-tuned"] - semantic["cca-embed"], ".0f")
 # %% tags=["hide-input"]
 figure, axes = plt.subplots()
 for colour, name in zip(["C0", "C1"], SIZES, strict=True):
-    means = scores_on(name, "held-out").meaning.drop("cca-embed, no subwords")
+    means = scores_on(name, "held-out").meaning
     took = runs.loc[name].cpu_seconds[means.index]
     axes.scatter(took, means, color=colour, label=name)
     for tool in means.index:
@@ -191,8 +191,7 @@ show(figure, "Time and score as the text grows. Recorded.")
 
 # %% [markdown]
 # word2vec's work is proportional to the tokens. Ours is too while counting, but the SVD's depends
-# on the number of distinct pairs, which grows more slowly. The manual's page on
-# [scaling](../book/manual/scaling.md) goes on to ten times this size.
+# on the number of distinct pairs, which grows more slowly.
 #
 # ## Where the time goes
 #
@@ -213,22 +212,26 @@ table(plain(summary), "The default's stages on wiki-40m. Recorded.", digits=1)
 glue("start_up", stages.seconds["start-up"], ".1f")
 
 # %% [markdown]
-# Two threads give {glue:text}`threads_small` times the speed of one on wiki-4m, and
-# {glue:text}`threads_large` on wiki-40m. Two things hold that below 2. The cores slow each other:
-# two separate one-thread runs at once do only {glue:text}`ceiling_small` and
-# {glue:text}`ceiling_large` times the work of one. And start-up, which imports numba and loads the
+# Two threads give {glue:text}`threads` times the speed of one on wiki-4m. Two things hold that
+# below 2. The cores slow each other: two separate one-thread runs at once do only
+# {glue:text}`ceiling` times the work of one. And start-up, which imports numba and loads the
 # kernels, takes {glue:text}`start_up` s on one core whatever the text. More than two cores have not
 # been measured.
 #
 # - **Reading** splits bytes into words in compiled code. Python sees only the distinct words that
 #   hold a character outside ASCII.
 # - **Counting** first sorts the positions of the text by word. A row of the matrix is then one walk
-#   over that word's occurrences, with no hash table and no row shared between threads.
-# - **The sparse products** are most of the warm-up, the whole pass and the contexts' step. Each
-#   non-zero fetches a different row of the dense block. The kernel takes 64 columns at a time with
-#   their sums in registers, asks for rows 32 non-zeros ahead, and reads them rounded to 16 bits.
-#   Handing the matrix's dense corner to BLAS is no faster.
-# - **The dense algebra** is Cholesky QR, which is two matrix products, on fixed blocks of rows.
+#   over that word's occurrences, with no hash table and no row shared between threads. The walk
+#   adds into 32-bit cells, to stay in the cache, and has no branch at the ends of lines. Each band
+#   of rows is pruned and packed as soon as it is counted, so the exact counts are never held whole.
+# - **The sparse products** are most of the SVD and of the contexts' step. Each non-zero fetches a
+#   different row of the dense block. The kernel takes 64 columns at a time, or 128 with AVX-512,
+#   and keeps their sums in registers. It asks for rows well ahead, and reads them rounded to 16
+#   bits. Handing the matrix's dense corner to BLAS is no faster.
+# - **The dense algebra** is Cholesky QR, which is two matrix products, and two regressions. All
+#   work on fixed blocks of rows, so that the thread count cannot change a sum.
+# - **Spelling** sorts the words forwards and backwards. Those that share an affix are then
+#   neighbours, and one sweep finds every mean.
 #
 # Every model reports the poster's two phases. Here they are, live.
 
@@ -271,8 +274,8 @@ for q in (2, 5):
 #
 # - On these texts the default is {glue:text}`speed_small` to {glue:text}`speed_large` times as fast
 #   as gensim's fastest model.
-# - It leads on meaning at 4 million tokens of English. At 40 million, and in German, tuned
-#   skip-gram is ahead, in over a hundred times the processor time.
+# - It leads on meaning at 4 million tokens of English. Tuned skip-gram, in over a hundred times the
+#   processor time, is level in German and ahead at 40 million.
 # - Its lead on form is owed to spelling, and fastText's program nearly matches it.
 # - It needs more memory than word2vec.
 # - Counting and the sparse products take most of the time.
