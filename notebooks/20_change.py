@@ -84,11 +84,12 @@ figure, axes = plt.subplots(1, 2, figsize=(6.4, 2.9), sharey=True)
 for panel, name, title in zip(axes, ("plain", "distance"), ("naive", "compare"), strict=True):
     panel.scatter(found["count"], found[name], s=9, alpha=0.6, linewidths=0)
     panel.set(xscale="log", xlabel="count of the word", title=title)
+    panel.tick_params(which="minor", labelbottom=False)
 axes[0].set(ylabel="distance", ylim=(-0.05, 1.1))
 show(figure, f"Distances between two random sets of authors of {text.name}, live. The truth is 0.")
 
 # %% [markdown]
-# It fails twice. The naive distance is far from zero, and mostly measures how rare a word is. And
+# It fails twice. The naive distance is far from zero, and the further the rarer the word. And
 # the naive test gives $p \le 0.05$ to {glue:text}`false_naive` of the words, where a sound one
 # would give it to 5%: an author keeps to a subject, so one author's documents repeat the same
 # evidence. With no options, `compare` gives it to {glue:text}`false_default`, and says what it did:
@@ -177,8 +178,8 @@ table(oracle, "Recorded: our regression beside conText's published figures.", di
 #
 # A ranking makes tens of thousands of tests, so we use a short cut. The flips are a random subgroup
 # of 1,024 of all the choices, which keeps the test valid {cite:p}`koning2024`, and one
-# Walsh–Hadamard transform gives $T$ for all of them. Many clusters are first dealt into 32 pools on
-# each side, and 3,000 evenly spaced uses stand for a group that has more.
+# Walsh–Hadamard transform gives $T$ for all of them. Many clusters are first dealt at random into 32
+# pools on each side, and 3,000 evenly spaced uses stand for a group that has more.
 #
 # Few clusters limit what can be shown: three on each side have only 32 different flips. And where a
 # handful of clusters face a great many, a tiny $p$ would rest on the handful varying no more than
@@ -276,7 +277,6 @@ names = {
     "two-speeches": "2 speeches against 76",
     "five-speeches": "5 speeches against 73",
     "twelve-speeches": "12 speeches against 66",
-    "half-the-speeches": "39 speeches against 39",
     "years": "UN speeches: one group is 20% early and 80% late",
 }
 arms = {
@@ -479,7 +479,7 @@ table(
 # ## Summary
 #
 # - One model serves all groups, and a usage is the mean of a word's contexts in it.
-# - The plain distance mostly measures rarity. The clusters' residuals give that bias, and
+# - The plain distance grows with a word's rarity. The clusters' residuals give that bias, and
 #   {eq}`eq-change-distance` takes it off.
 # - Regress on the group and the date, and flip the signs of whole clusters, never of documents that
 #   share an author.

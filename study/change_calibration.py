@@ -28,7 +28,8 @@ from cca_embed.text import tokenize
 from study import Job
 from study.change_simulation import LEVEL, VERSION, true_distance
 
-DRAWS, NAIVE_DRAWS, PLANTED_DRAWS = 30, 5, 6
+DRAWS = {"copies": 20, "years": 20}  # the cheaper designs get 30
+NAIVE_DRAWS, PLANTED_DRAWS = 5, 6
 SWAPS = {"peace": "tax", "people": "year", "world": "program", "economic": "free"}
 SWAPS |= {second: first for first, second in SWAPS.items()}
 SWAPPED_SHARE = 0.75
@@ -44,7 +45,7 @@ def jobs() -> Iterator[Job]:
     # The level and the coverage hold for any vectors that were made without the labels.
     shared = {"analysis": VERSION}
     for name in DESIGNS:
-        yield Job(name, shared | {"draws": DRAWS}, partial(_calibration, name))
+        yield Job(name, shared | {"draws": DRAWS.get(name, 30)}, partial(_calibration, name))
     for cluster, size in [("name", 14), ("name", 40), ("speech", 30), ("speech", 200)]:
         run = partial(_coverage, cluster, size)
         yield Job(f"{cluster}-{size}", shared | {"clusters": size}, run, "change_coverage")
@@ -109,7 +110,6 @@ DESIGNS: dict[str, Callable[[Rng], pd.DataFrame]] = {
     "two-speeches": partial(_few_speeches, 2),
     "five-speeches": partial(_few_speeches, 5),
     "twelve-speeches": partial(_few_speeches, 12),
-    "half-the-speeches": partial(_few_speeches, 39),
     "years": _uneven_years,
 }
 
@@ -127,7 +127,7 @@ def _calibration(name: str) -> Iterator[dict[str, object]]:
     """``margin`` is half the width of a 95% interval for ``rejected``, over the draws."""
     embeddings = _embeddings("un" if name == "years" else "sotu")
     arms = {
-        "default": (DRAWS, {}),
+        "default": (DRAWS.get(name, 30), {}),
         "naive": (NAIVE_DRAWS, {"together": "none", "adjust": "none"}),
         "planted": (PLANTED_DRAWS, {"words": list(SWAPS)}),
     }

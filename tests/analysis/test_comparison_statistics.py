@@ -124,6 +124,12 @@ def test_pooling_many_clusters_keeps_the_slope_and_a_small_group_s_clusters_apar
     np.testing.assert_allclose(fitted.slope, b - a, atol=1e-5)
 
 
+def test_pools_keep_the_level_when_usage_moves_along_the_corpus(rng):
+    vectors = np.outer(np.linspace(-1, 1, 400), np.ones(8)) + 0.3 * rng.normal(size=(400, 8))
+    fits = (fit(Sample.of(vectors, np.ones(400), rng.random(400) < 0.5)) for _ in range(600))
+    assert 0.02 < np.mean([flip_test(fitted).p <= 0.05 for fitted in fits]) < 0.08
+
+
 def test_a_covariate_that_determines_the_group_leaves_nothing_to_estimate(sample):
     assert fit(sample).identified
     assert not fit(sample._replace(strata=sample.x.astype(int))).identified

@@ -28,7 +28,8 @@ class Sample(NamedTuple):
     counts, x : float arrays
         Their number, and 0 or 1 for the document's group, or else its score.
     clusters, strata : int arrays
-        Small whole numbers. The strata are the values of one categorical covariate.
+        Small whole numbers. Those of the clusters are in a scrambled order. The strata are the
+        values of one categorical covariate.
     columns : float array of shape (n, p)
         The other covariates.
     fewest : int array of shape (p,)
@@ -61,7 +62,7 @@ class Sample(NamedTuple):
             np.ascontiguousarray(sums, np.float32),
             np.ascontiguousarray(counts, float),
             np.ascontiguousarray(x, float),
-            np.arange(n) if clusters is None else np.unique(clusters, return_inverse=True)[1],
+            _scrambled(np.arange(n) if clusters is None else clusters),
             np.zeros(n, int) if strata is None else np.unique(strata, return_inverse=True)[1],
             columns,
             np.zeros(columns.shape[1], int) if fewest is None else fewest,
@@ -181,6 +182,18 @@ def fit(
     )
 
 
+def _scrambled(clusters: np.ndarray) -> np.ndarray:
+    """The clusters numbered from 0, in the order of a hash.
+
+    Dealt in the order of the corpus, every pool would be an even sample of its side. A chance
+    imbalance between the sides, as in their dates, would then show in all pools alike.
+    """
+    keys = np.asarray(clusters).astype(np.uint64)
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        keys = (keys ^ (keys >> np.uint64(29))) * np.uint64(multiplier)
+    return np.unique(keys, return_inverse=True)[1]
+
+
 @kernel(allocates=False)
 def _deal(
     x: np.ndarray,
@@ -192,21 +205,19 @@ def _deal(
     """Fill in each row's pool, and return their number. The last two arrays start as zeros.
 
     A cluster's side is 1 or 2, or 3 if it spans both. Each side deals its clusters round its own
-    pools, whose numbers are kept from 1.
+    pools in the order of their numbers, and counts them at the end of its row of ``by_side``.
     """
-    sides, pool_of, n_pools = by_cluster[0], by_cluster[1], 0
+    sides, turns, n_pools = by_cluster[0], by_cluster[1], 0
     for i, cluster in enumerate(clusters):
-        sides[cluster] |= 1 if (x[i] > 0.5) == (x[0] > 0.5) else 2
+        sides[cluster] |= 1 if x[i] > 0.5 else 2
+    for cluster, side in enumerate(sides):
+        turns[cluster] = by_side[side, -1] % (by_side.shape[1] - 1)
+        by_side[side, -1] += 1
     for i, cluster in enumerate(clusters):
-        if not pool_of[cluster]:
-            numbers = by_side[sides[cluster]]  # and in the last entry, the clusters dealt so far
-            turn = numbers[-1] % (len(numbers) - 1)
-            if not numbers[turn]:
-                n_pools += 1
-                numbers[turn] = n_pools
-            pool_of[cluster] = numbers[turn]
-            numbers[-1] += 1
-        pools[i] = pool_of[cluster] - 1
+        if not by_side[sides[cluster], turns[cluster]]:
+            n_pools += 1
+            by_side[sides[cluster], turns[cluster]] = n_pools
+        pools[i] = by_side[sides[cluster], turns[cluster]] - 1
     return n_pools
 
 
