@@ -89,9 +89,10 @@ print(np.isclose(x @ y / (np.linalg.norm(x) * np.linalg.norm(y)), cosine))
 # %% [markdown]
 # ## A word that it never saw
 #
-# The default model also learns what fragments of words tend to mean. So it can place a typing
-# mistake, or a word too rare to have been kept. Such a vector is only a guess from spelling, so a
-# query warns of it, unless you ask through `lenient()`.
+# The [default model](13_default_model.ipynb) also learns what the beginnings and endings of words
+# tend to mean. So it can place a typing mistake, or a word too rare to have been kept. Such a
+# vector is only a guess from spelling, so a query refuses the word, unless you ask through
+# `lenient()`.
 
 # %% tags=["near-ties"]
 (word,) = text.pick("government")

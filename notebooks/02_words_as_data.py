@@ -278,7 +278,7 @@ twins = sorted(word for word in chosen if word in kept and f"{word}*" in kept)
 
 # %% [markdown]
 # Three kinds of vector compete: the rows of counts, their square roots, and
-# {glue:text}`n_components` numbers a word from {doc}`OSCCA <06_sparse_covariances>`, which
+# {glue:text}`n_components` numbers a word from {doc}`OSCCA <05_lexical_framework>`, which
 # rescales those square roots and compresses them with a singular value decomposition. For each kind
 # we rank all other words by their cosine to one twin, and note where the other twin comes.
 

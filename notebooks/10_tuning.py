@@ -129,8 +129,8 @@ if scored:
 # The thesis fixes $h = 2$ and $k = 200$ and tries six values of $p$ with five of $q$, for OSCCA and
 # TSCCA, under its `heavy` and `light` preprocessing (Tables 7.1 to 7.4). Its news corpus is not
 # public. `make study` runs the same grids on the study corpus, which is of about the same size,
-# with TSCCA as published. The first score is on MEN {cite:p}`bruni2014`, a set of 3,000 rated
-# pairs.
+# with TSCCA [as published](06_sparse_covariances.ipynb). There are three benchmarks. We start with
+# MEN {cite:p}`bruni2014`, a set of 3,000 rated pairs, and end with SimLex-999 and WordSim-353.
 
 # %%
 study = summarize(recorded("tuning"))

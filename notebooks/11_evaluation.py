@@ -181,7 +181,7 @@ glue("evaluation_half_width", float((dhillon.high - dhillon.low).mean() / 2), ".
 # ## Dimension, window and preprocessing
 #
 # Tables 7.5 to 7.8 of the thesis vary the dimension $k$ at a window of $h = 2$ words on each side,
-# then $h$ at $k = 300$, under its `light` and `heavy` preprocessing ({doc}`02_words_as_data`). The
+# then $h$ at $k = 300$, under its `light` and `heavy` preprocessing ({doc}`09_scraping`). The
 # CCA models run with the SVD's settings of {doc}`10_tuning`, and word2vec with gensim's other
 # defaults. A cell holds the mean over the seeds. The last column gives the thesis's MEN, from its
 # own corpus.

@@ -135,7 +135,10 @@ for active, (move,), (label,) in state.oracle(np.array(heads), np.arange(len(wor
 # ## The poster's scores
 #
 # The poster trained 50-dimensional vectors on 11 billion words. It tagged and parsed the Wall
-# Street Journal and found entities in CoNLL-2003.
+# Street Journal and found entities in CoNLL-2003. Its own method is
+# [Principal Word Embeddings](07_principal_word_embeddings.ipynb) (PWE), and {doc}`08_competitors`
+# describes the others, Hellinger PCA (HPCA) among them. In the tables, POS is the tagging of parts
+# of speech, and NER the finding of named entities.
 
 # %% tags=["hide-input"]
 NAMES = {
@@ -175,9 +178,10 @@ table(poster, "Six methods' scores, quoted from the poster.", digits=1)
 # The poster's test sets are licensed, so the study uses UD English EWT {cite:p}`silveira2014` and
 # WikiGold {cite:p}`balasuriya2009`. Each method was trained at its defaults, with 200 dimensions,
 # on the study corpus, which is over two thousand times smaller than the poster's. Compare the order
-# of the methods in the two tables, and not their numbers. The defaults make TSCCA the repaired
-# form, and PWE the stronger form of {doc}`07_principal_word_embeddings`, not the poster's exact
-# one.
+# of the methods in the two tables, and not their numbers. We add
+# [OSCCA and TSCCA](05_lexical_framework.ipynb), and the [default model](13_default_model.ipynb),
+# `SmoothedCCA`. TSCCA is the [repaired form](06_sparse_covariances.ipynb), and PWE the stronger
+# form of {doc}`07_principal_word_embeddings`, not the poster's exact one.
 #
 # Punctuation is scored, which published parsing scores often leave out, and relations are compared
 # without their subtypes. WikiGold has no official split, so its articles are dealt in turn into

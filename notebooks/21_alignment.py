@@ -137,7 +137,7 @@ show(figure, f"How well two halves of {text.name} agree along each axis of the s
 # $$ (eq-alignment-weighted)
 #
 # Whitening also magnifies the errors of a covariance, which a ridge limits ({doc}`03_cca`). We add
-# half of a coordinate's mean variance, $1/2k$, to the diagonals of $\Cov{xx}$ and $\Cov{yy}$.
+# half of a coordinate's mean variance, $1/(2k)$, to the diagonals of $\Cov{xx}$ and $\Cov{yy}$.
 
 # %% tags=["tolerance-1"]
 scores["weighted CCA"] = precision(A * rho, B * rho)
@@ -274,8 +274,8 @@ glue("alignment_held_out", best.held_out, ".0f")
 # a long dictionary, and rescues a short one: a few hundred common words are then nearly as good as
 # thousands. Halving the dimension costs both methods.
 #
-# fastText {cite:p}`bojanowski2017` is gensim's skip-gram with subwords, untuned, at 100 dimensions
-# and five epochs. Aligned by CCA with a grown dictionary it reaches
+# fastText {cite:p}`bojanowski2017` is gensim's [skip-gram](08_competitors.ipynb) with subwords,
+# untuned, at 100 dimensions and five epochs. Aligned by CCA with a grown dictionary it reaches
 # {glue:text}`alignment_fasttext`%, against
 # {glue:text}`alignment_same_size`% for the default model at that dimension.
 #
