@@ -98,6 +98,11 @@ class Counts:
     def __repr__(self) -> str:
         return f"<Counts of {len(self.words):,} words in {self.n_tokens:,} tokens: {self.context}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Like a file, a pickle names no condition and no phrase that the text lacks."""
+        phrases = used_phrases(self.phrases, self.words)
+        return vars(self) | {"asked": {}, "phrases": phrases, "stored_digest": self.phrase_digest}
+
     @property
     def n_entries(self) -> int:
         """The number of non-zero counts, which sets the cost of factorising them."""

@@ -52,7 +52,10 @@ def test_no_file_or_pickle_names_what_was_left_out(table, tmp_path):
     model.fit(named).embeddings_.save(tmp_path / "model.npz")
     assert merged.metadata["provenance"] == model.embeddings_.metadata["provenance"]
     assert len(Provenance.from_json(merged.metadata["provenance"]).kept) == 8 * 100
-    for stored in (pickle.dumps(model), *(path.read_bytes() for path in tmp_path.iterdir())):
+    for stored in (
+        *map(pickle.dumps, [model, model.count(named)]),
+        *(path.read_bytes() for path in tmp_path.iterdir()),
+    ):
         assert b"jane" not in stored.lower()
     restored = pickle.loads(pickle.dumps(model))
     with pytest.raises(InputError, match="leaves out `where`"):  # never a fit to everybody
