@@ -18,7 +18,11 @@ Scheduler: TypeAlias = "str | Client | None"
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
-_MALLOC_TRIMMING = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
+# Counting fills gigabytes of new memory. Dask would have malloc return each freed block at once.
+_MALLOC_SETTINGS = {
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.nanny.pre-spawn-environ.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
 # A terminal sends Ctrl-C to the workers too. They wait to be closed, and so print no traceback.
 _IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
@@ -58,8 +62,7 @@ def connect(scheduler: Scheduler) -> Iterator["Client | None"]:
 def local_cluster(workers: int) -> "LocalCluster":
     """Worker processes of one thread each that share the memory budget, all on loopback."""
     distributed = import_extra("distributed", "cluster")
-    # Dask has malloc return every freed block at once, and the kernels then wait for new pages.
-    with import_extra("dask", "cluster").config.set({_MALLOC_TRIMMING: None}):
+    with import_extra("dask", "cluster").config.set(_MALLOC_SETTINGS):
         return distributed.LocalCluster(
             n_workers=workers,
             threads_per_worker=1,

@@ -5,6 +5,7 @@ each ends up with whole rows of the sum.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import getitem
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ from cca_embed.counts.context import Context
 from cca_embed.counts.counting import count_ids
 from cca_embed.counts.counts import Counts, read_block, read_counts, row_bounds
 from cca_embed.counts.vocabulary import vocabulary_size
-from cca_embed.linalg.blocks import Block
+from cca_embed.linalg.blocks import Block, RowBlocks
 from cca_embed.runtime.archive import Archive, open_archive, pack_words
 from cca_embed.runtime.files import StrPath
 from cca_embed.runtime.memory import resident_limit
@@ -76,7 +77,11 @@ def fetch_if_small(counts: Counts) -> Counts:
     n_bytes = sum(sum(matrix.collect(_size)) for matrix in counts.matrices)
     if n_bytes > min(FETCHED_BYTES_PER_WORD * len(counts.words), resident_limit()):
         return counts
-    return counts.fetched()
+    whole = (
+        RowBlocks.store(m.bounds, m.shape[1], map(as_block, m.collect(_arrays)))
+        for m in counts.matrices
+    )
+    return replace(counts, matrices=list(whole))
 
 
 def load_remotely(client: "Client", path: StrPath) -> Counts:
@@ -119,6 +124,10 @@ def _add(*terms: list) -> list:
 
     channels = zip(*terms, strict=True)
     return [list(parallel_map(total, zip(*channel, strict=True))) for channel in channels]
+
+
+def _arrays(block: Block, rows: slice) -> tuple:
+    return tuple(block)
 
 
 def _size(block: Block, rows: slice) -> int:

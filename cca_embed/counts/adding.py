@@ -26,15 +26,21 @@ def add_blocks(blocks: Iterable[Block]) -> Block:
         while len(sums) > seen.bit_count():
             sums.append(_add(sums.pop(), sums.pop()))
     indptr, indices, data = reduce(_add, reversed(sums))
+    if seen > 1 and data.dtype == np.uint32:  # The arrays are new, and already narrow.
+        return Block(indptr, indices, data)
     return Block(indptr.copy(), indices.copy(), narrow(data))
 
 
 def _add(a: Block, b: Block) -> Block:
     room = len(a.data) + len(b.data)
     indptr = np.zeros(len(a.indptr), np.int64)
-    indices, data = np.empty(room, np.int32), np.empty(room, np.int64)
+    largest = int(a.data.max(initial=0)) + int(b.data.max(initial=0))
+    indices = np.empty(room, np.int32)
+    data = np.empty(room, np.uint32 if largest < 2**32 else np.int64)
     _merge_rows(*a, *b, indptr, indices, data)
-    return Block(indptr, indices[: indptr[-1]], data[: indptr[-1]])
+    for array in (indices, data):
+        array.resize(indptr[-1], refcheck=False)
+    return Block(indptr, indices, data)
 
 
 @kernel

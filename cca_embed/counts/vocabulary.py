@@ -1,6 +1,5 @@
 """Which words get a vector. Words are always sorted, so a vocabulary is a prefix of them."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -43,8 +42,11 @@ def check_room(n_words: int, needed: int, remedy: str) -> None:
 
 def unite(parts: Iterable[tuple[Sequence[str], np.ndarray]]) -> tuple[list[str], np.ndarray]:
     """Sum (words, frequencies) pairs, and sort by falling frequency and then by code point."""
-    totals: Counter[str] = Counter()
+    totals: dict[str, int] = {}
     for words, frequencies in parts:
-        totals.update(dict(zip(words, frequencies.tolist(), strict=True)))
-    ranked = sorted(sorted(totals), key=totals.__getitem__, reverse=True)
-    return ranked, np.array([totals[word] for word in ranked], np.int64)
+        for word, frequency in zip(words, frequencies.tolist(), strict=True):
+            totals[word] = totals.get(word, 0) + frequency
+    alphabetical = sorted(totals)
+    sums = np.fromiter(map(totals.__getitem__, alphabetical), np.int64, len(totals))
+    order = np.argsort(-sums, kind="stable")
+    return [alphabetical[i] for i in order.tolist()], sums[order]
