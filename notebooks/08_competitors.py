@@ -39,7 +39,8 @@ glue("v", len(N))
 #
 # The cheapest method factorises nothing {cite:p}`sahlgren2005`. Each context gets a random *index
 # vector*, with eight entries of $\pm 1$ and the rest zero. A word is the sum of its contexts' index
-# vectors. With those as the rows of a $v \times k$ matrix $G$,
+# vectors. With those as the rows of a $v \times k$ matrix $G$, the word vectors, of $k$ numbers
+# each, are the rows of
 #
 # $$
 # \Phi_w = N G .
@@ -147,8 +148,8 @@ glove = GloVe(k, **shared).fit(text.tokens)
 #
 # Setting its derivative to zero gives $s = \mathrm{PMI}(w, c) - \log m$ {cite:p}`levy2014`. So
 # skip-gram too factorises PMI, shifted, and weighted towards the frequent pairs. We can watch that
-# happen. The context vectors are needed, so we call gensim directly, with subsampling off and a
-# fixed window, to match $N$.
+# happen. The context vectors are needed, so we call gensim directly. To match $N$ we fix the window
+# and switch off *subsampling*, by which word2vec skips most tokens of the commonest words.
 
 # %% tags=["tolerance-0.05"]
 from gensim.models import Word2Vec

@@ -59,9 +59,9 @@ print("the context's half varies:", not np.allclose(contexts, contexts[0]))
 
 # %% [markdown]
 # That is {eq}`eq-senses-token` for the [default model](13_default_model.ipynb), whose context is a
-# wide bag and the two adjacent words. `embed_tokens` gives each half unit length. The static half
-# is the same for every use, so it cannot tell senses apart. We cluster the other half into three
-# groups.
+# wide bag and the two words on each side. `embed_tokens` gives each half unit length. The first, or
+# *static*, half is the same for every use, so it cannot tell senses apart. We cluster the other
+# half into three groups.
 
 # %%
 groups = KMeans(3, n_init=10, random_state=seed).fit(contexts)
