@@ -71,8 +71,9 @@ counts
 # \sqrt{n_{\text{bag}}(w, c)} - \sqrt{e(w, c)} > 0.3.
 # $$ (eq-default-pruning)
 #
-# Two rare words that meet once pass this test, and a rare word that meets *the* once does not. The
-# time and memory of all that follows are in proportion to the pairs that stay.
+# We call this *pruning*. Two rare words that meet once pass the test, and a rare word that meets
+# *the* once does not. The time and memory of all that follows are in proportion to the pairs that
+# stay.
 
 # %%
 pairs = bag.tocoo()
@@ -98,8 +99,8 @@ print(f"{pruned.count_nonzero() / bag.nnz:.0%} of the pairs stay")
 # over that of a word which is one token in 10,000, or over the lowest frequency if that is higher.
 #
 # - **Rows.** The commonest words have the longest rows, and would claim many dimensions for
-#   themselves. They are *damped*, by $\alpha(w) = (1 + r(w))^{-0.2}$. word2vec's subsampling has
-#   the same purpose.
+#   themselves. They are *damped*, by $\alpha(w) = (1 + r(w))^{-0.2}$. For the same reason,
+#   [word2vec](08_competitors.ipynb) skips most of their tokens.
 # - **The bag's columns.** A rare context says more about topic than a common one, so
 #   $\beta_{\text{bag}}(c) = \alpha(c) \, r(c)^{-0.1}$.
 # - **The positions' columns.** Here the common contexts, such as *the*, *to* and *was*, are the
@@ -133,9 +134,9 @@ omega.shape
 #
 # We want the leading left singular vectors $U$ of $\Omega$, with the singular values on the
 # diagonal of $\Lambda$. The [randomized SVD](04_randomized_svd.ipynb) finds them by improving a
-# *sketch* $Q$, a random matrix with a few more columns than we need. One *pass* replaces $Q$ with
-# an orthonormal basis of $\Omega \Omega\T Q$. The thesis makes six passes over the whole matrix.
-# The default makes one.
+# *sketch*, whose basis $Q$ starts at random and has more columns than we need. One *pass*, or power
+# iteration, replaces $Q$ with an orthonormal basis of $\Omega \Omega\T Q$. The thesis makes six
+# passes over the whole matrix. The default makes one.
 #
 # One pass from a random start would not do. Near the last dimension kept, the singular values are
 # almost equal, passes separate them slowly, and the seed would decide which directions survive. So
@@ -162,9 +163,11 @@ omega.shape
 # $U \Lambda^{0.3}$.
 #
 # One direction of this space is of no use. By {eq}`eq-default-chance`, counts that were all chance
-# would form a matrix of rank one, whose left vector, before damping, is the row $f^{1/4}$. Every
-# word lies on the same side of it, so it raises all cosines and tells no two words apart. After one
-# pass, and in the coordinates of $U$, that vector is
+# would form a matrix of rank one. In {eq}`eq-default-omega`, before damping, its row for $w$ is
+# proportional to $\sqrt{f(w)} / f(w)^{1/4}$, so its left vector is $f^{1/4}$, written as a row with
+# an entry for each word. Every word lies on the same side of it, so it raises all cosines and tells
+# no two words apart. A pass multiplies it by $\Omega \Omega\T \approx U \Lambda^2 U\T$, which in
+# the coordinates of $U$ gives
 #
 # $$
 # z = f^{1/4} \, U \Lambda^2.

@@ -1,9 +1,10 @@
 # %% [markdown]
 # # Performance
 #
-# How does the default model compare with word2vec and fastText, in time, memory and quality? Apart
-# from one live profile near the end, every figure here is recorded, by the scripts in
-# `benchmarks/`.
+# How does the [default model](13_default_model.ipynb) compare with word2vec and fastText, in time,
+# memory and quality? word2vec has two models, [CBOW and skip-gram](08_competitors.ipynb), and
+# fastText {cite:p}`bojanowski2017` adds *subwords*, or fragments of words, to skip-gram. Apart from
+# one live profile near the end, every figure here is recorded, by the scripts in `benchmarks/`.
 
 # %% tags=["parameters"]
 corpus = None  # a path to your own text for the live profile, or None for the embedded sample
@@ -197,6 +198,7 @@ show(figure, "Time and score as the text grows. Recorded.")
 #
 # `python -m benchmarks.stages` times the main stages beside a plain operation of the same size on
 # the same machine. These bounds are floors: they leave out the cache misses that the real work has.
+# {doc}`13_default_model` explains the stages, and {doc}`04_randomized_svd` the SVD.
 
 # %% tags=["hide-input"]
 stages = recorded("bench_stages").query("corpus == 'wiki-40m'").set_index("stage")
@@ -233,7 +235,8 @@ glue("start_up", stages.seconds["start-up"], ".1f")
 # - **Spelling** sorts the words forwards and backwards. Those that share an affix are then
 #   neighbours, and one sweep finds every mean.
 #
-# Every model reports the poster's two phases. Here they are, live.
+# Every model reports the two phases that the poster {cite:p}`poster` times: *scanning* the corpus,
+# and *reducing* the counts to vectors. Here they are, live.
 
 # %% tags=["nbval-ignore-output"]
 from cca_embed import SmoothedCCA
