@@ -11,6 +11,7 @@ corpus = None  # a path to your own text for the live profile, or None for the e
 
 # %% tags=["hide-input"]
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 
 from cca_embed.chapters import HEADINGS, glue, load_corpus, show, table
@@ -247,6 +248,95 @@ for phase, seconds in model.timings_.items():
     print(f"{phase}: {seconds:.2f} s")
 
 # %% [markdown]
+# ## Several machines
+#
+# With [`--scheduler`](../book/manual/training.md), each Dask worker reads and counts a share of
+# the text. The workers exchange those counts once, so that each ends up with whole rows. For each
+# sparse product, the client then sends out a dense block and gathers the result, unless the counts
+# are so small that it is cheaper to fetch them.
+#
+# `python -m benchmarks.hosts` gives a client, a scheduler and three workers a network namespace
+# each, and reads the byte counters of their links. Under `--memory 1GB` the client cannot fetch the
+# counts, which shows the route that a large corpus takes.
+
+# %% tags=["hide-input"]
+hosts = recorded("hosts").set_index(["case", "corpus"]).sort_index()
+fetched, remote = (hosts.loc[case].loc[SIZES] for case in ("default", "remote products"))
+dense_mb = remote.client_sent_mb + remote.client_received_mb
+traffic = {
+    "Tokens, thousands": fetched.tokens / 1000,
+    "Words": fetched.words,
+    "Exchange of counts, MB": fetched.workers_received_mb,
+    "Fetched: all links, MB": fetched.network_mb,
+    "Fetched: client's peak, MB": 1000 * fetched.client_peak_gb,
+    "Remote: all links, MB": remote.network_mb,
+    "Remote: client's link, MB": dense_mb,
+    "Remote: client's peak, MB": 1000 * remote.client_peak_gb,
+}
+traffic = pd.DataFrame(traffic).T
+traffic["Growth"] = (traffic[SIZES[1]] / traffic[SIZES[0]]).map("{:.1f}".format)
+table(plain(traffic), "Three workers on separate hosts. Recorded.", digits=0)
+scale = recorded("scale").join(fetched[["tokens", "words"]], on="corpus")
+local = scale[scale.options.str.contains("--scheduler")].sort_values("tokens").iloc[-1]
+capped = scale[scale.options == "--memory 1GB"].iloc[0]
+glue("host_runs", len(hosts))
+glue("host_same", int(hosts.same_bytes.sum()))
+glue("local_corpus", local.corpus)
+glue("local_ratio", local.time_ratio, ".1f")
+glue("capped_peak", capped.peak_gb)
+glue("capped_ratio", capped.time_ratio, ".1f")
+
+# %% [markdown]
+# Apart from the counts, which are exchanged once and fetched only while they take under 4 kB for
+# each word, the traffic follows the vocabulary and not the tokens. Of {glue:text}`host_runs` runs,
+# {glue:text}`host_same` gave the bytes of the same command on threads. They include one with
+# `--phrases`, and two in which a worker's link went silent in mid-run. On one machine a cluster is
+# no gain: on {glue:text}`local_corpus`, two local workers take {glue:text}`local_ratio` times as
+# long as two threads. There, `--memory 1GB` alone holds wiki-40m to {glue:text}`capped_peak` GB,
+# for {glue:text}`capped_ratio` times the time.
+#
+# ### An estimate for the poster's corpus
+#
+# The poster {cite:p}`poster` has 11 billion tokens and a million words. We have not run that. The
+# table below is an **estimate**, for machines with 16 cores and links of 1 GB a second. It adds up
+# four terms.
+#
+# - **Workers.** Each token costs the processor time that it cost two local workers, and all cores
+#   share that evenly.
+# - **Exchange.** A share is at most 2 GB of text. Its counts grow as the power of its tokens that
+#   the two measured sizes show. All the links carry them at once.
+# - **Dense blocks.** Each word costs the bytes that it cost on wiki-40m. They cross the client's
+#   link and the scheduler's, and those going out pass down a tree of workers.
+# - **Client.** Its dense algebra grows with the words. A whole run on two threads bounds it.
+
+# %% tags=["hide-input"]
+TOKENS, WORDS, CORES, LINK_MB, SHARE_TOKENS = 11e9, 1e6, 16, 1000, 2e9 / 6
+share_mb = fetched.workers_received_mb / 2  # each of three workers sends two thirds of its counts
+exponent = np.polyfit(np.log(fetched.tokens), np.log(share_mb), 1)[0]
+large = remote.iloc[-1]
+
+
+def minutes(machines):
+    shares = machines * np.ceil(TOKENS / machines / SHARE_TOKENS)
+    counts_mb = shares * share_mb.iloc[-1] * (TOKENS / shares / (large.tokens / 3)) ** exponent
+    blocks_mb = 2 * dense_mb.iloc[-1] + np.log2(machines) * large.client_sent_mb
+    seconds = {
+        "Workers": 2 * local.seconds * TOKENS / local.tokens / (machines * CORES),
+        "Exchange": counts_mb / machines / LINK_MB,
+        "Dense blocks": blocks_mb * WORDS / large.words / LINK_MB,
+        "Client": local.plain_seconds * WORDS / local.words,
+    }
+    return pd.Series(seconds | {"In all": sum(seconds.values())}) / 60
+
+
+estimate = pd.DataFrame({f"{machines} machines": minutes(machines) for machines in (8, 64)})
+table(estimate, "Estimated minutes for 11 billion tokens. Not measured.", digits=1)
+
+# %% [markdown]
+# Only the first two terms shrink with more machines, so the vocabulary sets a floor. The estimate
+# extrapolates 275-fold from hosts that shared two cores and had no real network between them. It
+# leaves out the disks: each worker must read its share, and spill whatever its memory cannot hold.
+#
 # ## The SVD alone
 #
 # `python -m benchmarks.svd` factorises wiki-4m's whitened bag of 10 words, in float32, at rank 200
