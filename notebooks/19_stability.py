@@ -74,6 +74,7 @@ print(f"different words: {len(tokens.words):,}, and {len(tokens.take(drawn).word
 # new text would again have it among the ten nearest. On the command line this is
 #
 # ```console
+# $ cca-embed sample > sample.txt
 # $ cca-embed stability sample.txt --word three --word freedom --dim 50 -o neighbours.png
 # ```
 
@@ -99,11 +100,11 @@ show(axes.figure, f"Neighbours in {text.name}. A dot is hollow if its share is u
 # $$
 # \begin{aligned}
 # \operatorname{logit}(\text{share}) = {} & 0.75 \operatorname{logit}(r) \\
-#   & - 7 \, (1 / n_q + 1 / n_w - 2 / n) .
+#   & - 7 \, (1 / n_1 + 1 / n_2 - 2 / n) .
 # \end{aligned}
 # $$ (eq-stability-share)
 #
-# Here $\operatorname{logit}(r) = \log(r / (1 - r))$, and $n_q$ and $n_w$ of the $n$ documents hold
+# Here $\operatorname{logit}(r) = \log(r / (1 - r))$, and $n_1$ and $n_2$ of the $n$ documents hold
 # the query and the neighbour. Half a resample is added to each side of $r$, which keeps it off 0
 # and 1. The two constants come from a logistic regression on disjoint halves of four corpora:
 # Wikipedia, German novels, the State of the Union addresses and a sample of UN speeches. The study
@@ -322,7 +323,8 @@ caption = "Recorded: frequent words of the State of the Union addresses, in mean
 table(shown.rename_axis(None), caption, digits=1)
 
 # %% [markdown]
-# Here are real periods of the same addresses.
+# Here are real periods of the State of the Union addresses.
+# [The manual](../book/manual/senses.md) shows how to save them as `sotu.jsonl`.
 #
 # ```console
 # $ cca-embed associate sotu.jsonl --where 'year>=1800' --where 'year<2000' --dim 100 \
@@ -355,8 +357,9 @@ glue("association_q", security.q, ".3f")
 
 # %% [markdown]
 # "Security" leans to the military after 1950. Overlapping intervals neither show a change nor rule
-# one out, so read the test: against the first period it gives $p$ = {glue:text}`association_p`,
-# and $q$ = {glue:text}`association_q` once all the figure's tests are allowed for. "Defense" is
+# one out, so read the test: against the first period it gives $p$ = {glue:text}`association_p`.
+# The figure makes several tests, so go by the false-discovery rate $q$ of {doc}`20_change`, which
+# allows for them all. Here it is {glue:text}`association_q`. "Defense" is
 # military throughout, which is a check on the axis. "Terrorism" has no figure before 1950, where
 # spelling would have made one up.
 #

@@ -155,10 +155,11 @@ print(f"the best date is significant in {np.mean(z.max(1) > 1.96):.0%}")
 
 # %% [markdown]
 # The search finds a date in noise. It also finds one in any steady drift, near the middle. Both
-# faults have one cure: test the *best* step against a *line*.
+# faults have one cure: test the *best* step against a *line*. (A steady drift is one word's gradual
+# change. The *general* drift, of {doc}`20_change`, is how far other words move.)
 #
 # Let $y_d$ be the mean of the occurrence vectors in document $d$, as in {doc}`20_change`, and $t_d$
-# its date. The clusters play no part, so `compare` and `senses` date a word alike. We fit
+# its date. The kinds of use play no part, so `compare` and `senses` date a word alike. We fit
 #
 # $$
 # y_d = \alpha + \beta \, t_d + \delta \cdot 1[t_d \ge \tau] + \text{noise}
@@ -180,9 +181,9 @@ print(f"the best date is significant in {np.mean(z.max(1) > 1.96):.0%}")
 # S(\hat\tau) - S(\tau) \le 7.35 \, \sigma^2 .
 # $$ (eq-senses-interval)
 #
-# The constant is not the usual 3.84, because $S$ has a kink at the true date and wanders like a
-# random walk on each side of it {cite:p}`hansen2000`. The interval also spans any date at which a
-# step in another direction fits nearly as well.
+# The constant is not the $1.96^2 = 3.84$ of an ordinary 95% interval, because $S$ has a kink at the
+# true date and wanders like a random walk on each side of it {cite:p}`hansen2000`. The interval
+# also spans any date at which a step in another direction fits nearly as well.
 #
 # Let us plant a date. Each line of the text gets a year at random, but lines with the second word
 # get only years from 1987 on.
@@ -234,7 +235,7 @@ glue("shares_differ", f"{null.shares_differ.min():.0%} to {null.shares_differ.ma
 # ## Two real words
 #
 # These results are from the 233 State of the Union addresses of 1790 to 2021, which
-# `cca_embed.datasets.speeches("sotu")` loads:
+# [the manual](../book/manual/senses.md) saves as `sotu.jsonl`:
 #
 # ```console
 # $ cca-embed senses sotu.jsonl --word climate --by year --bins 20 --cite name --senses 3
@@ -380,9 +381,9 @@ glue("graded_margin", ((graded.high - graded.low)[graded.method == "compare"] / 
 # [XL-LEXEME](https://aclanthology.org/2023.acl-short.135.pdf). If ranking by change of meaning is
 # your whole question, and such a model covers your language and period, use it.
 #
-# A few settings were tried, each for a reason. A smaller *damping* lets function words count less,
-# and fewer dimensions are less noisy. To see whether a choice carries over, choose the best setting
-# on three languages and score it on the fourth.
+# Two settings of `compare` might matter. A smaller *damping* in {eq}`eq-change-occurrence` lets
+# function words count less, and fewer dimensions are less noisy. To see whether a choice carries
+# over, choose the best setting on three languages and score it on the fourth.
 
 # %% tags=["hide-input"]
 tried = graded[graded.method.str.contains("damping|dimensions")]
