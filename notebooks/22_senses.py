@@ -366,8 +366,8 @@ glue("graded_margin", ((graded.high - graded.low)[graded.method == "compare"] / 
 # %% [markdown]
 # On average `compare` reaches {glue:text}`graded_ours` and skip-gram {glue:text}`graded_skipgram`.
 # A set has few words, so each figure has a 95% margin of about ±{glue:text}`graded_margin`, and
-# only the means are worth comparing. The skip-gram models had one seed, and tuning would raise
-# them.
+# only the means are worth comparing. Skip-gram is ahead on both Russian sets. Its models had one
+# seed, and tuning would probably raise them.
 #
 # The last column is a warning. With the periods shuffled nothing has changed, yet the order of the
 # distances still agrees with the ratings, at {glue:text}`graded_shuffled`. The likely cause is

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cca_embed import SmoothedCCA, datasets
-from cca_embed.analysis.bootstrap.intervals import seed_part, squared_error
+from cca_embed.analysis.bootstrap.intervals import squared_error
 from cca_embed.analysis.bootstrap.neighbors import measure_pairs
 from cca_embed.evaluation.store import settings_of
 from study import Job
@@ -38,9 +38,12 @@ def _rows() -> Iterator[dict[str, object]]:
         models = (replace(MODEL, power_iterations=q, random_state=1 + i) for i in range(len(texts)))
         fits = (model.refit(text, words) for model, text in zip(models, texts, strict=True))
         cosines, kept = np.stack([measure_pairs(fit, pairs) for fit in fits], axis=1)
+        reseeded, resampled = (
+            squared_error(pairs.cosine.to_numpy(), draws).mean() for draws in np.split(cosines, [1])
+        )
         yield {
             "iterations": q,
-            "width": squared_error(pairs.cosine.to_numpy(), cosines[1:]).mean() ** 0.5,
+            "width": resampled**0.5,
             "kept": kept[1:].mean(),
-            "seed": seed_part(pairs.cosine.to_numpy(), cosines[1:], cosines[0]),
+            "seed": reseeded / resampled,
         }
