@@ -112,8 +112,8 @@ for name, adjust in {"ignored": "none", "held": ()}.items():
 
 # %% [markdown]
 # With the dates ignored, {glue:text}`dates_ignored` of the words have $p \le 0.05$. Compared at
-# equal dates, as they are by default, {glue:text}`dates_held` do. One regression mends all three
-# failures.
+# equal dates, as they are by default, {glue:text}`dates_held` do. (That is one toss of the coins;
+# the study below makes many.) One regression mends all three failures.
 #
 # ## One regression
 #
@@ -178,8 +178,8 @@ table(oracle, "Recorded: our regression beside conText's published figures.", di
 #
 # A ranking makes tens of thousands of tests, so we use a short cut. The flips are a random subgroup
 # of 1,024 of all the choices, which keeps the test valid {cite:p}`koning2024`, and one
-# Walsh–Hadamard transform gives $T$ for all of them. Many clusters are first dealt at random into 32
-# pools on each side, and 3,000 evenly spaced uses stand for a group that has more.
+# Walsh–Hadamard transform gives $T$ for all of them. Many clusters are first dealt at random into
+# 32 pools on each side, and 3,000 evenly spaced uses stand for a group that has more.
 #
 # Few clusters limit what can be shown: three on each side have only 32 different flips. And where a
 # handful of clusters face a great many, a tiny $p$ would rest on the handful varying no more than
