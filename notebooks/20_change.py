@@ -57,8 +57,8 @@ glue("n_authors", n_authors)
 #
 # The sum is over ten words on each side, without the word itself. The nearest words count most:
 # they show how the word is used, and far ones only the subject. The other two weights turn down the
-# commonest words, which say little, and the rarest, whose vectors are unsure. A word's *usage* in a
-# group is the mean of its occurrences there.
+# commonest words, which say little, and the rarest, whose vectors are unsure. The constant 0.001 is
+# the *damping*. A word's *usage* in a group is the mean of its occurrences there.
 #
 # The obvious analysis takes one minus the cosine of the two sides' usages, and tests it as if every
 # document were independent. We try it on a sample of words.
@@ -130,7 +130,7 @@ for name, adjust in {"ignored": "none", "held": ()}.items():
 # so $\beta \in \R^k$ is the difference in usage at equal covariates, and the matrix $\Gamma$ holds
 # the covariates' own effects. A category enters $z_d$ as an indicator for each value. A date or
 # number enters as a line with bends, and gets more of them the more clusters use the word. If $x_d$
-# is a score, such as ideology, the same model gives a trend.
+# is a number, such as a rating of ideology, the same model gives a trend.
 #
 # The tenth use by one author says less than the first. So if the cluster of $d$ has $m_d$ uses in
 # all, we fit by least squares with the weights
@@ -176,7 +176,8 @@ table(oracle, "Recorded: our regression beside conText's published figures.", di
 # are too short, and the test rejects too often {cite:p}`desantis2025`. An author who writes on both
 # sides is one cluster with one sign, which makes the test a paired one.
 #
-# A ranking makes tens of thousands of tests, so we use a short cut. The flips are a random subgroup
+# Given no word, `compare` tests every frequent one and sorts the results. Such a *ranking* makes
+# tens of thousands of tests, so we use a short cut. The flips are a random subgroup
 # of 1,024 of all the choices, which keeps the test valid {cite:p}`koning2024`, and one
 # Walsh–Hadamard transform gives $T$ for all of them. Many clusters are first dealt at random into
 # 32 pools on each side, and 3,000 evenly spaced uses stand for a group that has more.
@@ -319,7 +320,7 @@ glue("scenarios", len(even))
 # a large one. There {glue:text}`rejected_noisy` of the $p$-values are under 0.05, and the intervals
 # cover {glue:text}`covered_noisy`.
 #
-# The last check is of power, with independent speeches.
+# The last check is of *power*, the chance of finding a real change, with independent speeches.
 
 # %% tags=["hide-input"]
 power = recorded("change_power").assign(hits=lambda rows: rows.rejected * rows.tests)
@@ -344,7 +345,8 @@ show(figure, "Recorded: power against frequency, for changes planted in half of 
 #
 # ## Two case studies
 #
-# `python -m study change_cases` records both.
+# `python -m study change_cases` records both. [The manual](../book/manual/comparing.md) shows how
+# to get the two files of speeches.
 #
 # ### The United Nations
 #
