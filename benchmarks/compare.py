@@ -23,12 +23,10 @@ from pathlib import Path
 from benchmarks import panel
 from benchmarks.measure import Cost, cca_embed, measure, median_cost
 from benchmarks.peers import PEERS
-from benchmarks.record import ROOT, SCRATCH, corpus_name, record
+from benchmarks.record import PREVIOUS, ROOT, SCRATCH, corpus_name, record
 from cca_embed.research.baselines.word2vec import LONGEST_LINE
 from cca_embed.runtime.threads import available_cores, slices
 from cca_embed.text import tokenize
-
-PREVIOUS = "previous release"
 
 
 def write_tokens(corpus: Path, folder: Path, preprocess: str = "none") -> int:
