@@ -356,10 +356,10 @@ glue("association_p", security.p, ".3f")
 glue("association_q", security.q, ".3f")
 
 # %% [markdown]
-# "Security" leans to the military after 1950. Overlapping intervals neither show a change nor rule
+# "Security" seems to turn military after 1950. Overlapping intervals neither show a change nor rule
 # one out, so read the test: against the first period it gives $p$ = {glue:text}`association_p`.
 # The figure makes several tests, so go by the false-discovery rate $q$ of {doc}`20_change`, which
-# allows for them all. Here it is {glue:text}`association_q`. "Defense" is
+# allows for them all. Here it is {glue:text}`association_q`, so no change is shown. "Defense" is
 # military throughout, which is a check on the axis. "Terrorism" has no figure before 1950, where
 # spelling would have made one up.
 #
