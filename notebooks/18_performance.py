@@ -306,7 +306,7 @@ glue("capped_ratio", capped.time_ratio, ".1f")
 # - **Exchange.** A share is at most 2 GB of text. Its counts grow as the power of its tokens that
 #   the two measured sizes show. All the links carry them at once.
 # - **Dense blocks.** Each word costs the bytes that it cost on wiki-40m. They cross the client's
-#   link and the scheduler's, and those going out pass down a tree of workers.
+#   link and the scheduler's, and those going out spread from worker to worker.
 # - **Client.** Its dense algebra grows with the words. A whole run on two threads bounds it.
 
 # %% tags=["hide-input"]

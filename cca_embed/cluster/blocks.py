@@ -39,7 +39,14 @@ class RemoteBlocks(RowBlocks):
         rows: dict[Future, list[slice]] = defaultdict(list)
         for (shard, _), own in zip(self.handles, self.rows, strict=True):
             rows[shard].append(own)
-        return [submit(s.client, _apply, function, s, own, *arguments) for s, own in rows.items()]
+        client = self.handles[0][0].client
+        holders = client.who_has(list(rows))  # a shard stays where it is, however large an argument
+        return [
+            submit(
+                client, _apply, function, s, own, *arguments, on=min(holders[s.key], default=None)
+            )
+            for s, own in rows.items()
+        ]
 
     def _gather(self, function: Callable[..., object], *arguments: object) -> list[Any]:
         """``function(block, rows, *arguments)`` for each block, in order."""

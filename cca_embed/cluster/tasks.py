@@ -49,13 +49,14 @@ def share(client: "Client", value: object) -> "Future":
 def with_scattered(client: "Client", array: np.ndarray, work: Callable[["Future"], Any]) -> Any:
     """``work(future)`` for a large array that is needed once.
 
-    The workers pass it on to one another in a tree. That is cheaper than :func:`share`, but Dask
-    cannot rebuild scattered data, so the array is sent again if it is lost with a worker.
+    It goes to one worker, and the others fetch it from any that have it. That is cheaper than
+    :func:`share`, but Dask cannot rebuild scattered data, so the array is sent again if it is lost
+    with a worker. Dask's own broadcast would wait for ever if a worker died meanwhile.
     """
     for _ in range(_ATTEMPTS - 1):
         with suppress(CancelledError, OSError):
-            return work(client.scatter(array, broadcast=True, hash=False))
-    return work(client.scatter(array, broadcast=True, hash=False))
+            return work(client.scatter(array, hash=False))
+    return work(client.scatter(array, hash=False))
 
 
 def wait_for(stage: str, futures: Sequence["Future"]) -> None:

@@ -44,7 +44,7 @@ def word_map(
     ----------
     embeddings : Embeddings
     words : str or iterable of str
-        A word outside the vocabulary is placed by its subwords and marked "(unseen)".
+        A word outside the vocabulary is refused, unless ``from_spelling`` places it as "(unseen)".
     neighbors : int, optional
         Neighbours to add for each word. By default up to 8, and fewer as the words pass six.
     projection : {"mds", "pca"}

@@ -10,7 +10,7 @@ from book.tools.browser import inspect
 MATHJAX = Path(importlib.import_module("sphinx-mathjax-offline").__file__).parent / "static/mathjax"
 SOUND = r"""
 <p id="here"><span class="math">\(x^2\)</span> <a href="#here">a link</a> for $5 or $6</p>
-<div class="book-figure" style="overflow-x: auto">
+<div class="pst-scrollable-table-container" style="overflow-x: auto">
 <div style="width: 900px">a table that scrolls</div></div>
 """
 

@@ -134,7 +134,7 @@ def test_info_on_a_model_and_on_counts(run):
     ("line", "message"),
     [
         ("neighbors none.npz river", "Cannot read none.npz"),
-        ("info .", "Cannot read ."),
+        ("info none.npz", "Cannot read none.npz"),
         ("analogy m.npz river bank qqq", "'qqq'"),
         ("analogy m.npz river bank rivers", "Near spellings: 'river'"),
         ("neighbors m.npz rivers --strict -o n.csv", "'rivers' is not in the vocabulary"),

@@ -108,7 +108,7 @@ def test_options_outrank_the_counts_file_and_another_method_takes_what_is_shared
         ("train all.txt --set colour=red", "NAME one of"),
         ("train out.npz", "both an input and an output"),
         ("train a.npz b.txt", "cca-embed merge"),
-        ("train a.npz --window 3", "counts hold a harmonic bag of window 20"),
+        ("train a.npz --window 3", "counts hold a root bag of window 20"),
         ("train a.npz --preprocess none", "preprocess default"),
         ("train narrow.npz --preprocess default", "preprocess none"),
         ("train a.npz --unit document", "made with unit auto, not document"),

@@ -162,7 +162,7 @@ def test_passages_and_differences_from_the_command_line(visit, records, tmp_path
     (row,) = cells(page, "#differences")
     assert row[:3] == ["west", "12", "12"]
     assert float(row[3]) == pytest.approx(expected["distance"], abs=0.006)
-    for card, side in zip(page.locator(".sides > div").all(), TOPICS, strict=True):
+    for card, side in zip(page.locator("#differences .sides > div").all(), TOPICS, strict=True):
         shown = set(card.locator(".chips a").all_inner_texts())
         assert [name for name, topic in TOPICS.items() if shown & set(topic.split())] == [side]
     assert page.locator("#passages mark").all_inner_texts() == ["Bank,"] * 5

@@ -107,7 +107,10 @@ def test_a_report_quotes_the_tested_words_alone_and_says_so(table, capsys):
     (entry,) = data["differences"]["words"]
     assert "passages" not in data
     assert {word for side in entry["sides"] for _, word, *_ in side["passages"]} == {"ward"}
-    assert len(quoted_rows()) <= 12
+    assert {sense["passage"][1] for sense in entry.get("senses", [])} <= {"ward"}
+    html = Path("page.html").read_text("utf-8")
+    assert all("ward" in table["text"][n] for n in quoted_rows())
+    assert sum(f"Unredacted row{n}x" in html for n in range(40)) <= 2 * 2 + 6  # groups and kinds
 
 
 def test_no_path_or_file_name_is_in_a_page(table, tmp_path):

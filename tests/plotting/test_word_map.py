@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 
 from cca_embed.cli import main
-from cca_embed.embeddings import Embeddings, UnseenWordWarning
+from cca_embed.embeddings import Embeddings
 from cca_embed.embeddings.subwords import Subwords
 from cca_embed.plotting.maps import project, word_map
 from cca_embed.runtime.errors import InputError, InputWarning
@@ -53,9 +53,9 @@ def test_projections():
 
 
 def test_an_unseen_word_is_marked():
-    with pytest.warns(UnseenWordWarning) as caught:
-        axes = word_map(CLUSTERS, "rivers", neighbors=2)
-    assert len(caught) == 1
+    with pytest.raises(InputError, match="from_spelling"):
+        word_map(CLUSTERS, "rivers")
+    axes = word_map(CLUSTERS, "rivers", neighbors=2, from_spelling=True)
     assert [text.get_text()[:5] for text in axes.texts] == ["river"] * 3
     assert axes.texts[0].get_text() == "rivers (unseen)"
 
