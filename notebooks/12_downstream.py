@@ -298,7 +298,8 @@ glue("glove_over_pwe", seconds["Reduction"]["GloVe"] / seconds["Reduction"]["PWE
 # CBOW takes {glue:text}`cbow_over_pwe` times as long as PWE. Scanning is a large part of the
 # poster's sums and a small part of most of ours, which leave out tokenising. That is to be expected
 # on a small corpus: scanning grows with the number of tokens, and reduction with the number of
-# distinct pairs, which grows more slowly. These times were taken on a busy machine, so read them as
+# distinct pairs, which grows more slowly. These times were taken on a busy machine, and the
+# default's on a faster one, so read them as
 # rough ratios.
 #
 # ## How little text is enough?

@@ -163,11 +163,11 @@ show(
 # {glue:text}`ambiguous-tags_oscca_contextual`%.
 #
 # But most of the credit goes to the context, and little to CCA's projection of it. The static
-# vectors of the four nearest words, in order, do about as well on pseudo-words
-# ({glue:text}`pseudo-words_smoothed-cca_neighbours`% for the default) and better on tags
-# ({glue:text}`ambiguous-tags_oscca_neighbours`% for OSCCA). They take $5k$ numbers to do so.
-# Against the mean of the neighbours, which takes $2k$, the projection wins clearly on tags and is
-# level or a little ahead on pseudo-words.
+# vectors of the four nearest words, in order, do better on tags
+# ({glue:text}`ambiguous-tags_oscca_neighbours`% for OSCCA). On pseudo-words only the default's wide
+# context beats them ({glue:text}`pseudo-words_smoothed-cca_neighbours`%). They take $5k$ numbers to
+# do so. Against the mean of the neighbours, which takes $2k$, the projection wins clearly on tags
+# and is level or ahead on pseudo-words.
 #
 # ## Running it
 #
@@ -187,7 +187,7 @@ show(
 # - Pseudo-words supply senses whose answers are known, in any language.
 # - In the recorded study, token vectors beat static ones by a wide margin on both tasks.
 # - They are a compact summary of the context. A classifier with room for the neighbours' own
-#   vectors does about as well, or better.
+#   vectors does better on tags, and nearly as well on pseudo-words.
 #
 # ## Exercise
 #

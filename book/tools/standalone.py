@@ -16,7 +16,7 @@ from book.tools.bibliography import cited_as
 
 _ROLE = re.compile(r"\{([a-z:]+)\}`([^`]+)`")
 _LABELLED = re.compile(r"\$\$ \(([\w-]+)\)")
-_MATHS = re.compile(r"\$\$.*?\$\$|\$[^$]+\$", re.DOTALL)
+_MATHS = re.compile(r"```console.*?```|\$\$.*?\$\$|\$[^$]+\$", re.DOTALL)  # a prompt is no maths
 _ARGUMENT = r"\s*(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\?\w)"
 _GLUED = "application/papermill.record/text/plain"
 _NOTE = (

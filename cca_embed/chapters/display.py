@@ -27,7 +27,7 @@ warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name_
 
 
 def glue(name: str, value: object, spec: str | None = None) -> None:
-    """Keep a value for the prose, where {glue:text}`name` pastes it.
+    """Keep a value for the prose, where the role ``glue:text`` pastes it.
 
     ``spec`` is a format such as ``".1f"`` or ``".0%"``. By default integers get thousands
     separators and other numbers two decimals. ``None`` and NaN become "n/a".

@@ -94,7 +94,7 @@ def evaluate(
 
     for model in models:
         if not Path(model).exists():
-            raise InputError(f"Cannot read {model}: there is no such file. Check the path.")
+            raise InputError(f"Cannot find the model {model}. Check the path.")
     rule = _Rule() if method is None else _Rule(method=method)
     if candidates is not None:
         rule["n_candidates"] = candidates

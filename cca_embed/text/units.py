@@ -179,7 +179,7 @@ def _measure_lines(data: np.ndarray, lines: np.ndarray) -> int:
 
         if start < stop:
             width = first_word = kind = 0
-            has_stop = np.False_
+            has_stop: np.bool_ = np.False_
             at = start if stop - previous <= _MAX_LINE_BYTES else stop
             while at < stop and first_word < _MAX_WORD and data[at] != _SPACE:
                 first_word, at = first_word + (data[at] & 0xC0 != 0x80), at + 1

@@ -95,13 +95,13 @@ def test_a_verdict_leads_to_its_evidence(visit):
 
 
 def test_on_a_phone_row_names_stay_in_view_and_figures_are_whole(visit):
-    page = visit("notebooks/11_evaluation", PHONE)
-    box = page.locator(".book-exhibit", has_text="every model").locator(".book-pinned")
+    page = visit("notebooks/12_downstream", PHONE)
+    box = page.locator(".book-exhibit", has_text="each method on tagging").locator(".book-pinned")
     name, value = box.locator("tbody th").first, box.locator("tbody td").first
     before = name.bounding_box()["x"], value.bounding_box()["x"]
-    box.evaluate("box => box.scrollLeft = 150")
+    box.evaluate("box => box.scrollLeft = 60")
     assert name.bounding_box()["x"] == pytest.approx(before[0], abs=2)
-    assert value.bounding_box()["x"] < before[1] - 100
+    assert value.bounding_box()["x"] < before[1] - 40
     for image in page.locator(".book-figure img").all():
         box = image.bounding_box()
         assert 0 <= box["x"] < box["x"] + box["width"] <= PHONE["width"]
