@@ -404,8 +404,8 @@ glue("pruned", 1 - english.entries["nothing"] / english.entries["pruning"], ".0%
 # two small sets, so read little into differences of under two points there.
 #
 # Pruning is there for speed: it removes {glue:text}`pruned` of the entries on wiki-4m, at a small
-# cost. Whitening is a trade of form for meaning, so set `whitening=0` if inflections are what you
-# need.
+# cost. Whitening costs form in both languages, and clearly helps meaning only in German, so set
+# `whitening=0` if inflections are what you need.
 #
 # Opposites share their contexts, so {glue:text}`opposites_plain` of them are near neighbours before
 # spelling has a say, and their shared endings raise that to {glue:text}`opposites`. A list of

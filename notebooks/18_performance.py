@@ -145,7 +145,8 @@ semantic = scores_on("wiki-40m")["google-analogies/semantic"]
 glue("behind", semantic["skipgram-tuned"] - semantic["cca-embed"], ".0f")
 
 # %% [markdown]
-# On wiki-4m the default leads on every benchmark, though fastText's program comes close on form.
+# On wiki-4m the default leads on every whole benchmark, though tuned skip-gram wins the held-out
+# half of WordSim-353, and fastText's program comes close on form.
 #
 # In German it is level with tuned skip-gram on meaning, and behind on the held-out half. Skip-gram
 # wins WordSim-353. The default is ahead on SimLex, and far ahead on form.
@@ -369,7 +370,7 @@ for q in (2, 5):
 #   as gensim's fastest model.
 # - It leads on meaning at 4 million tokens of English. Tuned skip-gram, in over a hundred times the
 #   processor time, is level in German and ahead at 40 million.
-# - Its lead on form is owed to spelling, and fastText's program nearly matches it.
+# - Its lead on form is owed to spelling, and on wiki-4m fastText's program nearly matches it.
 # - It needs more memory than word2vec.
 # - Counting and the sparse products take most of the time.
 #

@@ -159,7 +159,8 @@ print(f"the best date is significant in {np.mean(z.max(1) > 1.96):.0%}")
 # change. The *general* drift, of {doc}`20_change`, is how far other words move.)
 #
 # Let $y_d$ be the mean of the occurrence vectors in document $d$, as in {doc}`20_change`, and $t_d$
-# its date. The kinds of use play no part, so `compare` and `senses` date a word alike. We fit
+# its date. The kinds of use play no part, so under the same design `compare` and `senses` date a
+# word alike. We fit
 #
 # $$
 # y_d = \alpha + \beta \, t_d + \delta \cdot 1[t_d \ge \tau] + \text{noise}
@@ -241,6 +242,9 @@ glue("shares_differ", f"{null.shares_differ.min():.0%} to {null.shares_differ.ma
 # $ cca-embed senses sotu.jsonl --word climate --by year --bins 20 --cite name --senses 3
 # $ cca-embed senses sotu.jsonl --word power --by year --bins 20 --cite name
 # ```
+#
+# Twenty years hold too few presidents to count each as one, so here each speech counts. The
+# manual's wider periods count each president once, which gives other dates and wider intervals.
 
 # %% tags=["hide-input"]
 cases = recorded("senses_cases")
@@ -407,8 +411,8 @@ table(
 #
 # - Clusters of occurrence vectors recover coarse senses, and also subjects and styles. Call them
 #   kinds of use, check their firmness, and read their passages.
-# - They are found without the groups, so a test of their shares is honest. Intervals count
-#   documents, not uses.
+# - They are found without the groups, so their shares can be tested, though with few speakers the
+#   test rejected twice as often as it should. Intervals count documents, not uses.
 # - A date needs a step that beats a line, by a test that repeats the search.
 # - `distance` agrees with people only moderately. Use it to find words worth reading.
 #
