@@ -219,8 +219,8 @@ glue("start_up", stages.seconds["start-up"], ".1f")
 # Two threads give {glue:text}`threads` times the speed of one on wiki-4m. Two things hold that
 # below 2. The cores slow each other: two separate one-thread runs at once do only
 # {glue:text}`ceiling` times the work of one. And start-up, which imports numba and loads the
-# kernels, takes {glue:text}`start_up` s on one core whatever the text. More than two cores have not
-# been measured.
+# kernels, takes {glue:text}`start_up` s on one core whatever the text. These two do not explain the
+# whole shortfall on so short a run. More than two cores have not been measured.
 #
 # - **Reading** splits bytes into words in compiled code. Python sees only the distinct words that
 #   hold a character outside ASCII.
