@@ -1,6 +1,5 @@
 """What a fit will hold at its peak, and whether the memory budget allows it."""
 
-import sys
 from typing import NamedTuple
 
 from cca_embed.counts.context import Context
@@ -59,4 +58,4 @@ def check_counting(corpus: Data, context: Context) -> None:
 
 def _word_bytes(words: list[str]) -> int:
     """The memory of a corpus's words and their frequencies, the rare ones included."""
-    return sum(map(sys.getsizeof, words)) + 24 * len(words)
+    return sum(map(str.__sizeof__, words)) + 24 * len(words)

@@ -19,6 +19,7 @@ DEFAULT_SHARE = 0.7
 INTERPRETER = 250 * 10**6  # Python, the compiled kernels and their buffers take this much.
 PER_THREAD = 400 * 10**6  # Each thread needs this much budget, for the blocks that it works on.
 _RESIDENT_FROM, _RESIDENT_SHARE = 10**9, 0.25
+_MALLOC_SETTINGS = {-1: 2**27, -3: 2**25, -8: 1}  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -115,6 +116,17 @@ def check_budget(dense_bytes: int, subject: str, remedy: str) -> float:
             f"not {budget / 1e6:.0f}MB. Raise it, or {remedy}."
         )
     return budget - max(0, resident_limit()) - INTERPRETER - dense_bytes
+
+
+def reuse_freed() -> None:
+    """Have glibc keep freed blocks, in one heap for all threads, until :func:`release_freed`.
+
+    Otherwise most arrays of a few megabytes get new pages, which takes longer than filling them.
+    This holds for the whole process, so only the command line asks for it.
+    """
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        for parameter, value in _MALLOC_SETTINGS.items():
+            libc.mallopt(parameter, value)
 
 
 def release_freed() -> None:

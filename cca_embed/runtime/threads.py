@@ -134,8 +134,34 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 
 
 def parallel_for(function: Callable[[Item], object], items: Iterable[Item]) -> None:
-    """Call ``function`` on every item for its effect."""
-    deque(parallel_map(function, items), maxlen=0)
+    """Call ``function`` on every item for its effect, in any order.
+
+    The caller works too, and each thread takes its next item itself. So short tasks do not wait
+    for a sleeping thread to hand them out.
+    """
+    left = deque(items)
+    helpers = min(thread_count(), len(left)) - 1
+
+    def work() -> None:
+        _threads.set(1)
+        try:
+            while True:
+                try:
+                    item = left.popleft()
+                except IndexError:
+                    return
+                function(item)
+        finally:
+            left.clear()  # after an error, the others stop too
+
+    if helpers < 1:
+        deque(map(function, left), maxlen=0)
+        return
+    with ThreadPoolExecutor(helpers) as pool:
+        others = [pool.submit(copy_context().run, work) for _ in range(helpers)]
+        copy_context().run(work)
+        for other in others:
+            other.result()
 
 
 def slices(length: int, step: int) -> list[slice]:

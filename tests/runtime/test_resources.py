@@ -9,7 +9,13 @@ import pytest
 from cca_embed import InputError
 from cca_embed.runtime import memory
 from cca_embed.runtime.spill import Shelf
-from cca_embed.runtime.threads import available_cores, parallel_map, thread_count, use_threads
+from cca_embed.runtime.threads import (
+    available_cores,
+    parallel_for,
+    parallel_map,
+    thread_count,
+    use_threads,
+)
 
 
 @pytest.mark.parametrize(
@@ -107,3 +113,18 @@ def test_any_thread_count_is_accepted():
             assert thread_count() == given
     with memory.use_memory("500MB"), use_threads(8):
         assert thread_count() == 1
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_parallel_loop_takes_each_item_once_and_stops_at_an_error(threads):
+    seen = []
+
+    def visit(item):
+        seen.append(1000 // item and item)
+
+    with use_threads(threads):
+        parallel_for(visit, range(1, 1000))
+        assert sorted(seen) == list(range(1, 1000))
+        with pytest.raises(ZeroDivisionError):
+            parallel_for(visit, range(-20, 10**6))
+    assert len(seen) < 10**6

@@ -1,7 +1,6 @@
 """word2vec binary: a header line, then each word, a space and little-endian float32 numbers."""
 
 import re
-from itertools import chain
 
 import numpy as np
 
@@ -21,10 +20,13 @@ def write(model: Contents, path: StrPath) -> None:
     """Save words and vectors, with a line end after each vector as the original tool does."""
     words, vectors = model.words, model.vectors
     check_words(words)
+    names = map(str.encode, words)
     with atomic_write(path) as file:
         file.write(b"%d %d\n" % vectors.shape)
-        for word, row in zip(words, chain.from_iterable(float32_blocks(vectors)), strict=True):
-            file.write(b"%b %b\n" % (word.encode(), row.astype("<f4", copy=False).tobytes()))
+        for block in float32_blocks(vectors):
+            rows = block.astype("<f4", copy=False).view(f"V{block[0].nbytes}").ravel().tolist()
+            # The words come last, so that zip takes none too many.
+            file.write(b"".join([b"%b %b\n" % (w, r) for r, w in zip(rows, names, strict=False)]))
 
 
 def read(source: Source, layout: Layout) -> tuple[list[str], np.ndarray]:

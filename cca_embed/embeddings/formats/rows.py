@@ -37,6 +37,8 @@ def as_float32(block: np.ndarray) -> np.ndarray:
 def check_words(words: Sequence[str], separators: str = " \t\r\n") -> None:
     """Refuse a word that a reader would take apart, or that has no UTF-8 form."""
     search = re.compile(f"[{separators}\0\ud800-\udfff]").search
+    if not search("".join(words)) and all(word.strip(" ") for word in words):
+        return
     for word in words:
         if not word.strip(" ") or search(word):
             raise InputError(
