@@ -1,11 +1,13 @@
 """Counting on a Dask cluster.
 
-Each worker counts its own share of the text. The workers then exchange those counts once, so that
-each ends up with whole rows of the sum.
+Each worker ends up with whole rows of the counts, after one exchange. Either each counts its own
+share of the text and they exchange the counts, or, if that is fewer bytes, they exchange the text
+and each counts its own rows.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from operator import getitem
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,8 +19,8 @@ from cca_embed.cluster.reading import RemoteTokens, Share, check_visible, renumb
 from cca_embed.cluster.tasks import share, submit, wait_for, workers_of
 from cca_embed.counts.adding import add_blocks
 from cca_embed.counts.context import Context
-from cca_embed.counts.counting import count_ids
-from cca_embed.counts.counts import Counts, read_block, read_counts, row_bounds
+from cca_embed.counts.counting import Keep, convert, count_ids
+from cca_embed.counts.counts import Counts, most_entries, read_block, read_counts, row_bounds
 from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.linalg.blocks import Block, RowBlocks
 from cca_embed.runtime.archive import Archive, open_archive, pack_words
@@ -27,43 +29,58 @@ from cca_embed.runtime.memory import resident_limit
 from cca_embed.runtime.threads import parallel_map
 
 if TYPE_CHECKING:
-    from distributed import Client, Future
+    from distributed import Client
 
 FETCHED_BYTES_PER_WORD = 4000
+TOKEN_COST = 1.5
+"""A token is half the bytes of a count, and there are about a third as many counts as the bound."""
 
 
 def count_remotely(
-    tokens: RemoteTokens, context: Context, min_count: int = 1, max_vocab: int | None = None
+    tokens: RemoteTokens,
+    context: Context,
+    min_count: int = 1,
+    max_vocab: int | None = None,
+    keep: Keep | None = None,
 ) -> Counts:
-    """The counts of the tokens, which stay on the workers."""
+    """The counts of the tokens, which stay on the workers. ``keep`` is as for ``count_tokens``."""
     size = vocabulary_size(tokens.frequencies, min_count, max_vocab)
     words, frequencies = tokens.words[:size], tokens.frequencies[:size]
     client, bounds = tokens.shares[0].client, row_bounds(frequencies, context)
     workers, vocabulary = workers_of(client), share(client, pack_words(words))
     n_shards = min(max(len(tokens.shares), len(workers)), len(bounds) - 1)
-    counted = [
-        submit(client, _count, one, vocabulary, context, bounds, n_shards) for one in tokens.shares
+    shards = [(slice(s, None, n_shards), workers[s % len(workers)]) for s in range(n_shards)]
+    entries = sum(most_entries(frequencies / n_shards, len(c.weights)) for c in context.channels)
+    if TOKEN_COST * tokens.n_tokens < entries:
+        texts = [submit(client, renumbered, one, vocabulary) for one in tokens.shares]
+        job, keep = share(client, (context, bounds, tokens.n_tokens, keep)), None
+        rows = [submit(client, _count_rows, job, own, *texts, on=worker) for own, worker in shards]
+        del texts
+    else:
+        every = [own for own, _ in shards]
+        job = share(client, (context, bounds, every))
+        terms = [submit(client, _count_share, one, vocabulary, job) for one in tokens.shares]
+        rows = [
+            submit(client, _add, *(submit(client, getitem, one, s) for one in terms), on=worker)
+            for s, (_, worker) in enumerate(shards)
+        ]
+        terms.clear()  # the workers free each term once it has been added
+    channels = [
+        [submit(client, getitem, own, c) for own in rows] for c in range(len(context.channels))
     ]
-
-    def total(shard: int) -> list["Future"]:
-        terms = [submit(client, getitem, one, shard) for one in counted]
-        summed = submit(client, _add, *terms, on=workers[shard % len(workers)])
-        return [submit(client, getitem, summed, c) for c in range(len(context.channels))]
-
-    shards = [total(shard) for shard in range(n_shards)]
-    counted.clear()  # the workers free each term once it has been added
-    wait_for("Counting", [future for channels in shards for future in channels])
-    return Counts(
+    wait_for("Counting", [future for channel in channels for future in channel])
+    counts = Counts(
         words,
         frequencies,
         tokens.n_tokens,
         context,
         tokens.preprocess,
-        [RemoteBlocks.from_shards(bounds, size, channel) for channel in zip(*shards, strict=True)],
+        [RemoteBlocks.from_shards(bounds, size, channel) for channel in channels],
         unit=tokens.unit,
         phrases=tokens.phrases,
         provenance=tokens.provenance,
     )
+    return convert(counts, keep)
 
 
 def fetch_if_small(counts: Counts) -> Counts:
@@ -104,16 +121,21 @@ def load_remotely(client: "Client", path: StrPath) -> Counts:
 # The rest runs on the workers.
 
 
-def _count(
-    text: Share, vocabulary: np.ndarray, context: Context, bounds: np.ndarray, n_shards: int
-) -> list:
+def _count_rows(job: tuple, own: slice, *texts: list[np.ndarray]) -> list:
+    """One shard's blocks of the counts of the whole text, for each channel."""
+    context, bounds, n_tokens, keep = job
+    return _shard(count_ids(chain(*texts), context, bounds, n_tokens, keep, own), own)
+
+
+def _count_share(text: Share, vocabulary: np.ndarray, job: tuple) -> list:
     """The counts of one share, as a list of blocks for each shard and channel."""
-    n_tokens = int(text[1].sum())
-    matrices = count_ids(renumbered(text, vocabulary), context, bounds, n_tokens)
-    return [
-        [[handle.load() for handle in matrix.handles[shard::n_shards]] for matrix in matrices]
-        for shard in range(n_shards)
-    ]
+    context, bounds, shards = job
+    matrices = count_ids(renumbered(text, vocabulary), context, bounds, int(text[1].sum()))
+    return [_shard(matrices, own) for own in shards]
+
+
+def _shard(matrices: list[RowBlocks], own: slice) -> list:
+    return [[handle.load() for handle in matrix.handles[own]] for matrix in matrices]
 
 
 def _add(*terms: list) -> list:

@@ -8,7 +8,7 @@ import logging
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from logging.handlers import BufferingHandler
@@ -170,7 +170,7 @@ def _drop_repeats(client: "Client", shares: list["Future"], rule: RepeatRule) ->
 def _find_phrases(client: "Client", shares: list["Future"], listed: Sequence[str]) -> Sequence[str]:
     words, frequencies = _vocabulary(client, shares)
     vocabulary = share(client, pack_words(words))
-    texts = [submit(client, _renumber, one, vocabulary) for one in shares]
+    texts = [submit(client, renumbered, one, vocabulary) for one in shares]
 
     def reduce(count: Callable, add: Callable, finish: Callable) -> Any:
         shared = share(client, count)
@@ -202,12 +202,12 @@ def check_visible(client: "Client", names: list[str]) -> None:
 # The rest runs on the workers.
 
 
-def renumbered(text: Share, vocabulary: np.ndarray) -> Iterator[np.ndarray]:
+def renumbered(text: Share, vocabulary: np.ndarray) -> list[np.ndarray]:
     """A share's ids as places in the packed vocabulary. Other words get the place after it."""
     words, _, blocks = text
     rank = {word: i for i, word in enumerate(unpack_words(vocabulary))}
     ids = np.array([*(rank.get(w, len(rank)) for w in unpack_words(words)), LINE_END], np.int32)
-    return map(ids.take, blocks)
+    return [ids.take(block) for block in blocks]
 
 
 def _first_unreadable(names: list[str]) -> str | None:
@@ -249,10 +249,6 @@ def _length(text: Share) -> int:
 
 def _join(text: Share, phrases: Sequence[str]) -> Share:
     return _to_share(join_phrases(_to_tokens(text), phrases))
-
-
-def _renumber(text: Share, vocabulary: np.ndarray) -> list[np.ndarray]:
-    return list(renumbered(text, vocabulary))
 
 
 def _call(count: Callable, blocks: list[np.ndarray]) -> Any:

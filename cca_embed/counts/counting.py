@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Unpack
@@ -24,7 +25,7 @@ from cca_embed.text.tokens import LINE_END, Tokens
 _BUDGET_PER_TOKEN = 32  # a segment takes 8 bytes a token, so a quarter of the budget
 _MAX_SEGMENT = 1 << 28
 _SMALL_INDEX = 1 << 22  # tokens that are indexed in one go
-_TOTALS_CHUNK = 1 << 18  # tokens whose flags stay in the cache
+_COPIED = 1 << 19  # tokens that fill a huge page
 
 Converter = Callable[[Block, slice], Block]
 """From a block of counts and its rows to the block that is stored, which has its own memory."""
@@ -103,14 +104,26 @@ def count_tokens(
     )
 
 
+def convert(counts: Counts, keep: Keep | None) -> Counts:
+    """What counting with ``keep`` would have given."""
+    if keep is None:
+        return counts
+    pairs = zip(counts.context.channels, counts.matrices, strict=True)
+    return replace(counts, matrices=[m.map(keep(c, int(m.row_sums().sum()))) for c, m in pairs])
+
+
 def count_ids(
     blocks: Iterable[np.ndarray],
     context: Context,
     bounds: np.ndarray,
     n_tokens: int,
     keep: Keep | None = None,
+    only: slice = slice(None),
 ) -> list[RowBlocks]:
-    """One matrix a channel, for a stream of ids in which those from ``bounds[-1]`` up are gaps."""
+    """One matrix a channel, for a stream of ids in which those from ``bounds[-1]`` up are gaps.
+
+    ``only`` chooses among the bands of rows that ``bounds`` makes. The others are left empty.
+    """
     size, channels = int(bounds[-1]), context.channels
     pieces: list[list[list[Stored]]] = [[[] for _ in bounds[1:]] for _ in channels]
     converters: list[Converter] = [_exactly] * len(channels)
@@ -123,7 +136,7 @@ def count_ids(
                 totals = [a + b for a, b in zip(totals, more, strict=True)]
             if keep and whole:
                 converters = list(map(keep, channels, totals))
-            bands = _count_segment(segment, context, bounds, converters)
+            bands = _count_segment(segment, context, bounds, converters, only)
             for band, (counted, tokens) in enumerate(bands):
                 for channel, block in zip(pieces, counted, strict=True):
                     channel[band].append(shelf.put(*block))
@@ -133,32 +146,26 @@ def count_ids(
     if whole:
         return [RowBlocks(bounds, size, (band[0] for band in channel)) for channel in pieces]
 
-    def add_up(convert: Converter, bands: list[list[Stored]], i: int) -> Block:
+    def add_up(converter: Converter, bands: list[list[Stored]], i: int) -> Block:
         block = add_blocks(Block(*bands[i].pop().load()) for _ in range(len(bands[i])))
-        return convert(block, slice(bounds[i], bounds[i + 1]))
+        return converter(block, slice(bounds[i], bounds[i + 1]))
 
     converters = list(map(keep, channels, totals)) if keep else converters
     return [
-        RowBlocks.store(bounds, size, parallel_map(partial(add_up, convert, b), range(len(b))))
-        for convert, b in zip(converters, pieces, strict=True)
+        RowBlocks.store(bounds, size, parallel_map(partial(add_up, c, b), range(len(b))))
+        for c, b in zip(converters, pieces, strict=True)
     ]
 
 
 def _totals(ids: np.ndarray, size: int, context: Context) -> list[int]:
     """The sum of each channel's counts in a segment, found without counting them."""
-    window = context.window
-
-    def pairs_by_distance(chunk: slice) -> np.ndarray:
-        part, length = ids[window + chunk.start : 2 * window + chunk.stop], chunk.stop - chunk.start
-        in_line, known = part >= 0, part.view(np.uint32) < size
-        reaching, pairs = known[:length].copy(), np.zeros(window + 1, np.int64)
-        for d in range(1, window + 1):
-            reaching &= in_line[d : d + length]
-            pairs[d] = np.count_nonzero(reaching & known[d : d + length])
-        return pairs
-
-    chunks = slices(len(ids) - 2 * window, _TOTALS_CHUNK)
-    pairs = sum(parallel_map(pairs_by_distance, chunks), np.zeros(window + 1, np.int64))
+    window, chunks = context.window, _chunks(ids, context.window)
+    found = np.zeros((len(chunks), window + 1), np.int64)
+    parallel_for(
+        lambda i: kernels.pairs_by_distance(ids, chunks[i].start, chunks[i].stop, size, found[i]),
+        range(len(chunks)),
+    )
+    pairs = found.sum(axis=0)
     return [
         sum(weight * int(pairs[abs(offset)]) for offset, weight in channel.weights.items())
         for channel in context.channels
@@ -170,55 +177,62 @@ def _segments(
 ) -> Iterator[tuple[np.ndarray, bool]]:
     """Yield segments of ids that fit the budget, each with whether it is the whole text.
 
-    A segment carries ``window`` ids of its neighbours on both sides.
+    A segment carries ``window`` ids of its neighbours on both sides, and then ``SCAN`` spare ones.
     """
     limit = max(1, min(memory_budget() // _BUDGET_PER_TOKEN, _MAX_SEGMENT))
-    buffer = np.empty(limit + 3 * window, np.int32)  # only the pages that are used take memory
+    buffer = np.empty(limit + 3 * window + kernels.SCAN, np.int32)  # unused pages take no memory
     buffer[:window] = LINE_END
     filled, whole = window, True
+
+    def copy(part: np.ndarray, room: np.ndarray) -> None:
+        parallel_for(lambda s: np.minimum(part[s], size, out=room[s]), slices(len(part), _COPIED))
+
     for block in blocks:
         while len(block):
             part, block = np.split(block, [limit + 2 * window - filled])
-            np.minimum(part, size, out=buffer[filled : filled + len(part)])
+            copy(part, buffer[filled:])
             filled += len(part)
             if filled == limit + 2 * window:
-                yield buffer[:filled], False
+                yield buffer[: filled + kernels.SCAN], False
                 buffer[: 2 * window] = buffer[limit:filled]
                 filled, whole = 2 * window, False
     buffer[filled : filled + window] = LINE_END
-    yield buffer[: filled + window], whole
+    yield buffer[: filled + window + kernels.SCAN], whole
+
+
+def _chunks(ids: np.ndarray, window: int) -> list[slice]:
+    """A segment's own places, in a run for each thread."""
+    edges = np.linspace(window, len(ids) - window - kernels.SCAN, min(thread_count(), 16) + 1)
+    return [slice(int(start), int(stop)) for start, stop in pairwise(edges)]
 
 
 def _index(
     ids: np.ndarray, window: int, bounds: np.ndarray
 ) -> Iterator[tuple[np.ndarray, list[tuple[slice, np.ndarray]]]]:
-    """Sort the places of the text by word, about a third of them at a time to save memory.
+    """Sort the places of the text by word, about an eighth of them at a time to save memory.
 
-    Each result is the places, and a list of bands: their rows, and where each row's places start.
+    Each result is the places, which the next overwrites, and a list of bands: their rows, and
+    where each row's places start.
     """
-    size, body = int(bounds[-1]), ids[window:-window]
-    chunks = slices(len(body), len(body) // min(thread_count(), 16) + 1) or [slice(0, 0)]
-    totals = np.array(list(parallel_map(lambda c: kernels.histogram(body[c], size), chunks)))
+    size, chunks = int(bounds[-1]), _chunks(ids, window)
+    totals = np.array(list(parallel_map(lambda c: kernels.histogram(ids[c], size), chunks)))
     starts = np.concatenate([[0], np.cumsum(totals.sum(axis=0))])
     firsts = starts[:-1] + np.cumsum(totals, axis=0) - totals
-    # The last group is the smallest, because by then nearly all of the counts are held too.
-    groups = cut(np.diff(starts[bounds]), max(len(body) * 3 // 10, _SMALL_INDEX))
+    groups = cut(np.diff(starts[bounds]), max(int(starts[-1]) // 8, _SMALL_INDEX))
+    places = np.empty(np.diff(starts[bounds[groups]]).max(), np.int32)
 
-    def scatter(places: np.ndarray, low: int, high: int, i: int) -> None:
-        room = starts[high] - starts[low]
-        cursors = np.full(size + 2, room + 32 * i)  # Other words all go to one spare cache line.
-        cursors[low + 1 : high + 1] = firsts[i, low:high] - starts[low]
-        kernels.scatter(body[chunks[i]], window + chunks[i].start, cursors, room, places)
+    def scatter(low: int, high: int, i: int) -> None:
+        cursors = firsts[i, low:high] - starts[low]
+        kernels.scatter(ids, chunks[i].start, chunks[i].stop, low, cursors, places)
 
     for first, last in pairwise(groups):
         own = bounds[first : last + 1]
-        places = np.zeros(starts[own[-1]] - starts[own[0]] + 32 * len(chunks), np.int32)
-        parallel_for(partial(scatter, places, own[0], own[-1]), range(len(chunks)))
+        parallel_for(partial(scatter, int(own[0]), int(own[-1])), range(len(chunks)))
         yield places, [(slice(a, b), starts[a : b + 1] - starts[own[0]]) for a, b in pairwise(own)]
 
 
 def _count_segment(
-    ids: np.ndarray, context: Context, bounds: np.ndarray, converters: list[Converter]
+    ids: np.ndarray, context: Context, bounds: np.ndarray, converters: list[Converter], only: slice
 ) -> Iterator[tuple[list[Block], int]]:
     """For each band of rows, yield its block of every channel and the tokens that it covers."""
     size, bags = int(bounds[-1]), [c for c in context.channels if c.kind != "position"]
@@ -233,6 +247,7 @@ def _count_segment(
 
     def count_band(places: np.ndarray, band: tuple[slice, np.ndarray]) -> tuple[list[Block], int]:
         rows, starts = band
+        starts = starts if rows.start in bounds[:-1][only] else np.zeros_like(starts)
         occurrences = np.diff(starts)
         room = [np.minimum(occurrences * n, size).sum() + kernels.SLACK for n in offsets]
         indptr = np.empty((len(counted), len(starts)), np.int64)
@@ -246,12 +261,11 @@ def _count_segment(
             ids, places, starts, size, weights, positions, *scratch.cells, indptr, indices, data
         )
         blocks = []
-        for channel, convert in zip(context.channels, converters, strict=True):
+        for channel, converter in zip(context.channels, converters, strict=True):
             ends = indptr[counted.index(channel)]
             part = slice(ends[0], ends[-1])
-            blocks.append(convert(Block(ends - ends[0], indices[part], data[part]), rows))
+            blocks.append(converter(Block(ends - ends[0], indices[part], data[part]), rows))
         return blocks, int(occurrences.sum())
 
     for places, bands in _index(ids, context.window, bounds):
         yield from parallel_map(partial(count_band, places), bands)
-        release_freed()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from cca_embed.embeddings.space_map import SpaceMap
-from cca_embed.runtime.threads import parallel_for, parallel_map
+from cca_embed.runtime.threads import parallel_map
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -176,26 +176,24 @@ class Affixes(Subwords):
     def settings(self) -> dict[str, Any]:
         return super().settings | {"longest_ending": self.longest_ending}
 
-    def sums(self, unseen: Sequence[str] = ()) -> np.ndarray:
+    def sums(self, unseen: Sequence[str] = ()) -> list[np.ndarray]:
         """The two sums for each known word, which is left out of its own, and then each unseen."""
         from cca_embed.embeddings.affix_sums import affix_sums
 
-        marked, k = [_mark(word) for word in (*self.words, *unseen)], self.units.shape[1]
-        lengths = np.fromiter(map(len, marked), np.int64, len(marked))
-        out = np.zeros((len(marked), 2 * k), self.units.dtype)
+        codes, starts = _letters([*self.words, *unseen])
+        lengths = np.diff(starts)
 
-        def fill(side: int) -> None:
-            longest = (self.longest, self.longest_ending)[side]
-            texts = [text[::-1] for text in marked] if side else marked
-            scales = (np.minimum(lengths, longest) - self.shortest + 1).clip(1) ** -0.5
-            sizes = self.shortest, longest
-            affix_sums(texts, sizes, self.units, self.weights, self.prior, scales, out, side * k)
+        def add_up(side: int) -> np.ndarray:
+            steps = np.arange((self.longest, self.longest_ending)[side])
+            places = starts[1:, None] - 1 - steps if side else starts[:-1, None] + steps
+            letters = codes.take(places, mode="clip") * (steps < lengths[:, None])
+            scales = (np.minimum(lengths, len(steps)) - self.shortest + 1).clip(1) ** -0.5
+            return affix_sums(letters, self.shortest, self.units, self.weights, self.prior, scales)
 
-        parallel_for(fill, range(2))
-        return out
+        return list(parallel_map(add_up, range(2)))
 
     def _sums(self, words: Sequence[str]) -> np.ndarray:
-        return self.sums(words)[len(self.words) :]
+        return np.hstack([side[len(self.words) :] for side in self.sums(words)])
 
     @cached_property
     def _sorted(self) -> list[tuple[list[str], np.ndarray]]:

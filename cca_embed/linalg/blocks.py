@@ -14,7 +14,7 @@ from cca_embed.runtime.threads import parallel_for, parallel_map, slices, thread
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-BLOCK_ENTRIES = 1 << 19
+BLOCK_ENTRIES, FEW_ENTRIES = 1 << 19, 1 << 17
 TASKS = 10  # of a product, for each thread
 
 Result = TypeVar("Result")
@@ -160,6 +160,23 @@ class RowBlocks:
         """The blocks that hold the first ``size`` rows. The last may hold more than its bounds."""
         bounds = np.append(self.bounds[self.bounds < size], size)
         return type(self)(bounds, columns, self.handles[: len(bounds) - 1])
+
+    def joined(self) -> "RowBlocks":
+        """The same matrix with runs of small blocks joined, since each costs a product a call."""
+        edges = cut(
+            np.array([len(Block(*h.load()).indices) + 1 for h in self.handles]), FEW_ENTRIES
+        )
+        shelf = Shelf()
+
+        def join(run: tuple[int, int]) -> Stored:
+            handles = self.handles[slice(*run)]
+            if len(handles) == 1:
+                return handles[0]
+            indptrs, indices, data = zip(*(handle.load() for handle in handles), strict=True)
+            indptr = np.cumsum(np.concatenate([[0], *map(np.diff, indptrs)]))
+            return shelf.put(indptr, np.concatenate(indices), np.concatenate(data))
+
+        return RowBlocks(self.bounds[edges], self.shape[1], parallel_map(join, pairwise(edges)))
 
     def corner(self, size: int) -> "RowBlocks":
         """The first ``size`` rows and columns."""

@@ -12,11 +12,13 @@ from cca_embed.linalg import dense
 from cca_embed.linalg.blocks import Block, RowBlocks
 from cca_embed.linalg.spmm import empty_panel, pack, panel_columns
 from cca_embed.runtime.errors import InputError
-from cca_embed.runtime.threads import use_threads
+from cca_embed.runtime.threads import parallel_for, thread_count, use_threads
 
 if TYPE_CHECKING:
     from scipy.sparse import sparray, spmatrix
     from scipy.sparse.linalg import LinearOperator
+
+_SMALL_CORNER = 1 << 14  # rows
 
 MatrixLike: TypeAlias = "ArrayLike | sparray | spmatrix | LinearOperator | Operator"
 
@@ -85,7 +87,10 @@ class FunctionOperator(Operator):
 
 
 class ScaledPart(NamedTuple):
-    """``diag(left) @ matrix @ diag(right)``, with the matrix's transpose at hand."""
+    """``diag(left) @ matrix @ diag(right)``, with the matrix's transpose at hand.
+
+    A short ``right`` leaves out the matrix's last columns.
+    """
 
     left: np.ndarray
     matrix: RowBlocks
@@ -155,20 +160,26 @@ class WideOperator(SparseOperator):
 
         Q and ``out`` may be short too, for the first rows alone.
         """
-        room = np.empty(0, self.dtype)
-        for columns in panel_columns(Q, halved):
-            own = slice(0, columns.stop - columns.start)
-            panel, packed_with = Q, np.empty(0)
+
+        def step(columns: slice) -> None:
+            panel, packed_with, room = Q, np.empty(0), np.empty(0)
             for i, (left, matrix, transpose, right) in enumerate(self.parts):
                 if not np.array_equal(left, packed_with):
                     panel, packed_with = pack(Q, columns, left, halved), left
-                shape = min(len(right), width), panel.shape[1] << halved
+                shape = min(len(right), width), panel.shape[1]
                 if room.size < shape[0] * shape[1]:
-                    room = empty_panel(*shape, self.dtype).ravel()
+                    room = empty_panel(*shape, panel.dtype).ravel()
                 middle = room[: shape[0] * shape[1]].reshape(shape)
                 transpose.multiply(panel, right * right, middle)
-                middle = pack(middle, own, np.ones_like(right), halved) if halved else middle
                 matrix.multiply(middle, left, out, columns.start, i > 0)
+
+        # A small corner's products are too short to share, so each thread takes whole panels.
+        panels = panel_columns(Q, halved)
+        if len(out) <= _SMALL_CORNER and Q.shape[1] % (panels[0].stop * thread_count()) == 0:
+            parallel_for(step, panels)
+        else:
+            for columns in panels:
+                step(columns)
         return out
 
     def projected_gram(self, Q: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ def add_rows(
 ) -> Any:
     """Set ``out`` to the sum of ``data[j] * panel[indices[j]]``, from ``start`` to ``stop``.
 
+    The indices are sorted, and the sum ends early at the first that the panel lacks.
     ``size``, a constant, is the bytes in a row of the panel. A uint32 panel is halved, as
     ``linalg.spmm`` describes. If ``indices`` is uint32 it holds packed entries, and ``data`` is
     their column mask.
@@ -31,7 +32,7 @@ def add_rows(
     if not isinstance(size, types.IntegerLiteral):
         return None
     bits = out.dtype.bitwidth
-    lanes = 8 * size.literal_value // bits
+    lanes, lines = 512 // bits, size.literal_value // 64  # A vector for each cache line.
     halved, packed = panel.dtype == types.uint32, indices.dtype == types.uint32
     width = 2 * lanes if halved else lanes
 
@@ -48,11 +49,18 @@ def add_rows(
         )
         index = cgutils.intp_t
 
-        def row_of(j: Any) -> Any:
-            column = builder.and_(builder.load(builder.gep(columns.data, [j])), mask)
-            return builder.gep(
-                source.data, [builder.mul(builder.zext(column, index), index(lanes))]
+        height = builder.extract_value(source.shape, 0)
+
+        def column_of(j: Any) -> Any:
+            return builder.zext(
+                builder.and_(builder.load(builder.gep(columns.data, [j])), mask), index
             )
+
+        def row_of(column: Any) -> Any:
+            return builder.gep(source.data, [builder.mul(column, index(lanes * lines))])
+
+        def least(a: Any, b: Any) -> Any:
+            return builder.select(builder.icmp_signed("<", a, b), a, b)
 
         def value_of(j: Any) -> Any:
             if not packed:
@@ -61,31 +69,34 @@ def add_rows(
             whole = builder.add(builder.lshr(high, _INT32(SHIFT)), _INT32(OFFSET))
             return builder.bitcast(whole, ir.FloatType())
 
-        target = builder.bitcast(target.data, vector.as_pointer())
-        total = cgutils.alloca_once_value(builder, vector(None))
+        def line_at(row: Any, kind: Any, line: int) -> Any:
+            return builder.gep(builder.bitcast(row, kind.as_pointer()), [index(line)])
+
+        totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in range(lines)]
         last = builder.sub(columns.nitems, index(1))
-        with cgutils.for_range_slice(builder, arguments[4], arguments[5], index(1)) as (j, _):
-            ahead = builder.add(j, index(_AHEAD))
-            later = row_of(builder.select(builder.icmp_signed("<", ahead, last), ahead, last))
-            for lane in range(0, lanes, 512 // bits):
-                _prefetch(builder, builder.gep(later, [index(lane)]))
-            row = builder.load(builder.bitcast(row_of(j), stored.as_pointer()), align=4)
-            if halved:
-                row = builder.bitcast(_unpack(builder, row), vector)
-            weight = _broadcast(builder, value_of(j), vector)
-            builder.store(builder.call(multiply_add, [weight, row, builder.load(total)]), total)
-        builder.store(builder.load(total), target, align=4)
+        with cgutils.for_range(builder, arguments[5], start=arguments[4]) as loop:
+            j = loop.index
+            with builder.if_then(builder.icmp_signed(">=", column_of(j), height)):
+                loop.do_break()
+            later = row_of(least(column_of(least(builder.add(j, index(_AHEAD)), last)), height))
+            row, weight = row_of(column_of(j)), _broadcast(builder, value_of(j), vector)
+            for line, total in enumerate(totals):
+                _prefetch(builder, line_at(later, stored, line))
+                part = builder.load(line_at(row, stored, line), align=4)
+                if halved:
+                    part = builder.bitcast(_unpack(builder, part), vector)
+                added = builder.call(multiply_add, [weight, part, builder.load(total)])
+                builder.store(added, total)
+        for line, total in enumerate(totals):
+            builder.store(builder.load(total), line_at(target.data, vector, line), align=4)
         return context.get_dummy_value()
 
     return types.void(out, panel, indices, data, types.intp, types.intp, size), generate
 
 
 def _unpack(builder: Any, pairs: Any) -> Any:
-    lanes = pairs.type.count
-    low = builder.shl(pairs, ir.Constant(pairs.type, [16] * lanes))
-    lines = range(0, lanes, PAIRS)
-    order = [line + half + lane for line in lines for half in (0, lanes) for lane in range(PAIRS)]
-    return builder.shuffle_vector(pairs, low, ir.VectorType(_INT32, 2 * lanes)(order))
+    low = builder.shl(pairs, ir.Constant(pairs.type, [16] * PAIRS))
+    return builder.shuffle_vector(pairs, low, ir.VectorType(_INT32, 2 * PAIRS)([*range(2 * PAIRS)]))
 
 
 def _broadcast(builder: Any, value: Any, vector: Any) -> Any:
@@ -134,8 +145,8 @@ def count_bits(typing: Any, word: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def nonzero_bits(typing: Any, array: Any, start: Any, length: Any) -> Any:
-    """An integer whose bit i says whether ``array[start + i]`` is not zero.
+def bits_within(typing: Any, array: Any, start: Any, length: Any, low: Any, span: Any) -> Any:
+    """An integer whose bit i says whether ``array[start + i] - low``, unsigned, is below ``span``.
 
     ``length``, a constant up to 64, is the number of integers that are looked at.
     """
@@ -146,7 +157,11 @@ def nonzero_bits(typing: Any, array: Any, start: Any, length: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         vector = ir.VectorType(context.get_data_type(array.dtype), length.literal_value)
         address = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
-        set_lanes = builder.icmp_unsigned("!=", builder.load(address, align=1), vector(None))
-        return builder.zext(builder.bitcast(set_lanes, ir.IntType(vector.count)), ir.IntType(64))
+        low, span = (
+            _broadcast(builder, builder.trunc(bound, vector.element), vector)
+            for bound in arguments[3:]
+        )
+        inside = builder.icmp_unsigned("<", builder.sub(builder.load(address, align=1), low), span)
+        return builder.zext(builder.bitcast(inside, ir.IntType(vector.count)), ir.IntType(64))
 
-    return types.int64(array, types.intp, length), generate
+    return types.int64(array, types.intp, length, types.int64, types.int64), generate

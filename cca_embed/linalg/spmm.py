@@ -22,6 +22,8 @@ LINE_BYTES = 64
 PANEL_BYTES = 256
 HALVED_COLUMNS = 128 if get_host_cpu_features().get("avx512f") else 64
 _COPY_ROWS = 8192
+_CACHED_PRODUCTS = 512  # rows of a product that wait in the cache to be halved
+_ONES = np.ones(_CACHED_PRODUCTS, np.float32)
 
 
 def empty_panel(rows: int, columns: int, dtype: np.dtype) -> np.ndarray:
@@ -39,15 +41,18 @@ def panel_columns(X: np.ndarray, halved: bool = False) -> list[slice]:
 
 
 def pack(X: np.ndarray, columns: slice, scale: np.ndarray, halved: bool = False) -> np.ndarray:
-    """A panel that holds ``scale[:, None] * X[:, columns]``. Only float32 can be ``halved``."""
-    width = columns.stop - columns.start
+    """A panel that holds ``scale[:, None] * X[:, columns]``, for the rows that both have.
+
+    Only float32 can be ``halved``.
+    """
+    width, height = columns.stop - columns.start, min(len(X), len(scale))
     if halved:
-        panel, fill = empty_panel(len(X), -(-width // 2), np.dtype(np.uint32)), _fill_halved
+        panel, fill = empty_panel(height, -(-width // 2), np.dtype(np.uint32)), _fill_halved
     else:
-        panel, fill = empty_panel(len(X), width, X.dtype), _fill
+        panel, fill = empty_panel(height, width, X.dtype), _fill
     parallel_for(
         lambda rows: fill(panel[rows], X[rows], columns.start, scale[rows]),
-        slices(len(X), _COPY_ROWS),
+        slices(height, _COPY_ROWS),
     )
     return panel
 
@@ -86,11 +91,23 @@ def _pair(high: np.float32, low: np.float32) -> np.uint32:
     return np.uint32(bits & 0x80000000 | magnitude & 0x7FFF0000 | tail)
 
 
-@kernel(allocates=False)
 def drain_panel(
     panel: np.ndarray, target: np.ndarray, first: int, scale: np.ndarray, add: bool
 ) -> None:
-    """Write, or ``add``, a panel's scaled rows to ``target`` from column ``first`` on."""
+    """Write, or ``add``, a panel's scaled rows to ``target`` from column ``first`` on.
+
+    The target may be a halved panel, which can only be written whole.
+    """
+    if target.dtype == np.uint32:
+        _fill_halved(target, panel, 0, scale)
+    else:
+        _drain_rows(panel, target, first, scale, add)
+
+
+@kernel(allocates=False)
+def _drain_rows(
+    panel: np.ndarray, target: np.ndarray, first: int, scale: np.ndarray, add: bool
+) -> None:
     for i in range(len(panel)):
         _drain(panel[i], target[i], first, scale[i], add)
 
@@ -120,12 +137,20 @@ def multiply_block(
     """Write, or ``add``, ``diag(scale) @ block @ panel`` to ``out`` from column ``first`` on.
 
     The CSR block has this many ``columns``. A shorter panel leaves out its last columns, and a
-    shorter ``out`` its last rows.
+    shorter ``out`` its last rows. ``out`` may be a halved panel, as for :func:`drain_panel`.
     """
-    (indptr, indices, data), mask = block, column_mask(columns)
-    values = mask if indices.dtype == np.uint32 else data
-    cut, row = len(panel) < columns, product_row(panel)
-    _multiply(indptr, indices, values, mask, cut, panel, row, scale, out, first, add)
+    indptr, indices, data = block
+    values = column_mask(columns) if indices.dtype == np.uint32 else data
+    row = product_row(panel)
+    operands = indices, values, panel, row
+    if out.dtype != np.uint32:
+        _multiply(indptr, *operands, scale, out, first, add)
+        return
+    few = np.empty((min(len(out), _CACHED_PRODUCTS), len(row)), row.dtype)
+    for rows in slices(len(out), _CACHED_PRODUCTS):
+        product = few[: rows.stop - rows.start]
+        _multiply(indptr[rows.start :], *operands, _ONES, product, 0, False)
+        drain_panel(product, out[rows], 0, scale[rows], False)
 
 
 @kernel(allocates=False)
@@ -133,8 +158,6 @@ def _multiply(
     indptr: np.ndarray,
     indices: np.ndarray,
     data: np.ndarray | int,
-    mask: int,
-    cut: bool,
     panel: np.ndarray,
     row: np.ndarray,
     scale: np.ndarray,
@@ -145,13 +168,6 @@ def _multiply(
     size = panel.shape[1] * panel.itemsize
     for i in range(len(out)):
         start, stop = indptr[i], indptr[i + 1]
-        inside = start if cut else stop
-        while inside < stop:  # Bisect for the first column that the panel lacks.
-            middle = (inside + stop) >> 1
-            if indices[middle] & mask < len(panel):
-                inside = middle + 1
-            else:
-                stop = middle
         if size == 256:
             add_rows(row, panel, indices, data, start, stop, 256)
         elif size == 192:

@@ -36,10 +36,13 @@ def context_side(
     A: SparseOperator, U: np.ndarray, s: np.ndarray, context: Context
 ) -> ContextProjections:
     """Φc = diag(right) V, for a matrix with one part to each channel of ``context``."""
-    channels = context.channels
-    matrices = A.rmatmat(np.ascontiguousarray(U)).reshape(len(channels), *U.shape)
-    matrices /= s.astype(np.float32)
-    matrices *= np.array([part.right for part in A.parts])[:, :, None]
+    channels, U = context.channels, np.ascontiguousarray(U)
+    matrices = np.zeros((len(channels), *U.shape), A.dtype)
+    for part, matrix in zip(A.parts, matrices, strict=True):
+        used = matrix[: len(part.right)]
+        part.T.multiply(U, used)
+        used /= s.astype(np.float32)
+        used *= part.right[:, None]
     return context_projections(matrices, channels, [0] * len(channels))
 
 

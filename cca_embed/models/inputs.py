@@ -9,7 +9,7 @@ import numpy as np
 from cca_embed.cluster.counting import count_remotely, load_remotely
 from cca_embed.cluster.reading import RemoteTokens, tokenize_remotely
 from cca_embed.counts.context import Context
-from cca_embed.counts.counting import count_tokens
+from cca_embed.counts.counting import Keep, convert, count_tokens
 from cca_embed.counts.counts import Counts, is_counts_file
 from cca_embed.runtime.errors import InputError
 from cca_embed.runtime.files import StrPath
@@ -59,15 +59,20 @@ def read_like(earlier: Tokens | Counts, source: Input, options: ReadingOptions) 
 
 
 def count_words(
-    corpus: Data, context: Context, min_count: int = 1, max_vocab: int | None = None
+    corpus: Data,
+    context: Context,
+    min_count: int = 1,
+    max_vocab: int | None = None,
+    keep: Keep | None = None,
+    use_up: bool = False,
 ) -> Counts:
-    """Count tokens where they lie, or take what is needed from counts."""
+    """Count tokens where they lie, or take what is needed from counts. See ``count_tokens``."""
     if isinstance(corpus, Counts):
-        return corpus.select(context).restrict(min_count, max_vocab)
+        return convert(corpus.select(context).restrict(min_count, max_vocab), keep)
     if isinstance(corpus, Tokens):
-        counts = count_tokens(corpus, context, min_count, max_vocab)
+        counts = count_tokens(corpus, context, min_count, max_vocab, keep, use_up)
         return replace(counts, provenance=corpus.provenance)
-    return count_remotely(corpus, context, min_count, max_vocab)
+    return count_remotely(corpus, context, min_count, max_vocab, keep)
 
 
 def with_vocabulary(tokens: Tokens, words: Sequence[str]) -> tuple[Tokens, int]:

@@ -10,7 +10,7 @@ from cca_embed.counts.context import BAG_POWERS, MAX_POSITIONS, Channel, Context
 from cca_embed.counts.counts import Counts
 from cca_embed.linalg import dense
 from cca_embed.linalg.operators import WideOperator
-from cca_embed.linalg.shifted import shifted_svd
+from cca_embed.linalg.shifted import shifted_svd, strength
 from cca_embed.models.base import CountModel, Fitted
 from cca_embed.models.budget import Peak
 from cca_embed.models.default.refining import (
@@ -21,15 +21,18 @@ from cca_embed.models.default.refining import (
     unit_rows,
     whiten,
 )
-from cca_embed.models.default.roots import count_roots
+from cca_embed.models.default.roots import NEIGHBOR_WORDS, count_roots
 from cca_embed.models.factorising import check_not_empty, context_side
 from cca_embed.models.inputs import Data
 from cca_embed.models.weighting import Diagonals, side_by_side
 from cca_embed.runtime.checks import Allowed, Between
 from cca_embed.runtime.progress import progress
+from cca_embed.runtime.threads import parallel_map
 
 COMMON_SHARE = 1e-4  # A word is common from this share of the text.
 TOPIC_POWER = 0.1  # In the bag, rare contexts say more about topic, and gain by this power.
+FULL_TOPICS = 0.37  # A bag with this share of the positions' strength leaves them their weight.
+LEAST_BALANCE = 1 / 3  # A weaker bag lowers that weight in proportion, but no further than this.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -38,10 +41,11 @@ class SmoothedCCA(CountModel):
 
     The context is a wide bag, which carries topic, and the two words on each side, which carry
     grammar. The bag keeps only the pairs that are clearly commoner than chance. Each channel's
-    counts become ``√n(w, c) / (n(w) n(c))^(1/4)`` (Stratos et al. 2015), with the commonest words
-    damped. A word's row of U σ^γ, less the direction that stands for frequency, is moved towards
-    what its contexts' vectors predict for it, and the space is partly whitened. Last, it is moved
-    towards what its beginning and ending predict, if the two agree: the rarer, the further.
+    counts become about ``√n(w, c) / (n(w) n(c))^(1/4)`` (Stratos et al. 2015), with the commonest
+    words damped. The positions count less in a text whose topics are weak. A word's row of U σ^γ,
+    less the direction that stands for frequency, is moved towards what its contexts' vectors
+    predict for it, and the space is partly whitened. Last, it is moved towards what its beginning
+    and ending predict, if the two agree: the rarer, the further.
 
     A seed gives the same bytes at any thread count and memory budget. The SVD stops long before
     it converges, so the model offers no ``singular_values_``.
@@ -52,16 +56,19 @@ class SmoothedCCA(CountModel):
         The reach of the bag, up to 100. Time and memory grow with it.
     bag : {"root", "harmonic", "flat"}
         In the bag, a word at distance d counts 1/√d, 1/d or 1.
+    bag_power : float
+        The power of the bag's counts, from 0.25 to 0.5. Less discounts pairs that come in bursts.
     pruning : float or None
         A pair leaves the bag unless the root of its count passes the root of what chance would
-        give by this much. More is faster and smaller, and ``None`` keeps every pair.
+        give by this much, and so does a word paired with itself. More is faster and smaller, and
+        ``None`` keeps every pair.
     damping : float
         Common words count less, by this power of their frequency; 0 leaves them as CCA has them.
     neighbor_window : int
         The number of positions on each side that have a channel of their own.
     neighbor_weight : float
-        The weight of an adjacent position beside the bag. It falls as 1/√d for those further off.
-        Raise it for grammar, lower it for topic; 0 leaves the positions out.
+        The weight of an adjacent position beside a bag with strong topics. It falls as 1/√d for
+        those further off. Raise it for grammar, lower it for topic; 0 leaves the positions out.
     neighbor_smoothing : float
         The power on the positions' context counts. 1 is plain CCA; less gives frequent
         neighbours, which are mostly function words, more say.
@@ -86,9 +93,10 @@ class SmoothedCCA(CountModel):
     """
 
     method = "smoothed-cca"
-    version = 3
+    version = 4
     _allowed: ClassVar[Allowed] = {
         "bag": list(BAG_POWERS),
+        "bag_power": Between(0.25, 0.5),
         "pruning": Between(0, 100),
         "damping": Between(0, 1),
         "neighbor_window": Between(1, MAX_POSITIONS),
@@ -102,18 +110,19 @@ class SmoothedCCA(CountModel):
 
     window: int = 20
     bag: str = "root"
+    bag_power: float = 0.4
     pruning: float | None = 0.3
-    damping: float = 0.2
+    damping: float = 0.25
     neighbor_window: int = 2
-    neighbor_weight: float = 0.4
-    neighbor_smoothing: float = 0.6
+    neighbor_weight: float = 0.52
+    neighbor_smoothing: float = 0.7
     oversampling: int = 55
     power_iterations: int = 1
     singular_power: float = 0.3
     context_weight: float = 3.0
     whitening: float = 0.35
     subwords: bool = True
-    subword_weight: float = 1.1
+    subword_weight: float = 0.9
     contextual: bool = False
     scheduler: Scheduler = None
 
@@ -123,44 +132,43 @@ class SmoothedCCA(CountModel):
 
     def _count(self, corpus: Data, release: bool) -> Counts:
         limits = self.min_count, self.max_vocab
-        return count_roots(corpus, self._context(), *limits, self.pruning, release)
+        return count_roots(corpus, self._context(), *limits, self.bag_power, self.pruning, release)
 
     def _train(self, counts: Counts, seed: int) -> Fitted:
         words, f, k = counts.words, counts.frequencies, self.n_components
-        omega = weight(counts, self.damping, self.neighbor_weight, self.neighbor_smoothing)
+        omega = balance(weight(counts, self.damping, self.neighbor_smoothing), self.neighbor_weight)
         sketch, passes = k + 1 + self.oversampling, max(self.power_iterations, 1)
-        U, s = shifted_svd(omega, k + 1, sketch, passes, seed)
+        Y, R, s = shifted_svd(omega, k + 1, sketch, passes, seed)  # U = Y R
         check_not_empty(len(s) - 1)
-        basis = without_frequency(U, s, f)
-        contexts = None
+        basis = without_frequency(Y, R, s, f)
+        contexts = subwords = None
         if self.contextual:
-            dual = dense.matmul(U, basis / s[:, None])
+            dual = dense.matmul(Y, R / s @ basis)
             contexts = context_side(omega, dual, np.ones(len(s) - 1), counts.context)
-        u = unit_rows(dense.matmul(U, s[:, None] ** self.singular_power * basis))
-        parts = list(omega.parts)
-        del U, omega, counts  # The steps below need the room.
+        u = unit_rows(dense.matmul(Y, R * s**self.singular_power @ basis))
+        parts = dict(zip(counts.context.channels, omega.parts, strict=True))
+        del Y, omega, counts  # The steps below need the room.
         with progress("Refining", 2) as advance:
             add_context_estimate(u, parts, f, self.context_weight)
             del parts
             advance(1)
             whiten(u, f, self.whitening)
-            subwords = add_spelling(u, words, f, self.subword_weight) if self.subwords else None
+            if self.subwords:
+                u, subwords = add_spelling(u, words, f, self.subword_weight)
             advance(1)
         return Fitted(u, subwords=subwords, contexts=contexts)
 
     def _peak(self, corpus: Data, size: int) -> Peak:
-        k, channels = self.n_components, len(self._context().channels)
-        svd, kept = super()._peak(corpus, size), channels * k if self.contextual else 0
+        k, context = self.n_components, self._context()
+        svd, kept = super()._peak(corpus, size), len(context.channels) * k * self.contextual
         return Peak(
-            max(svd.columns, refining_columns(k, channels)) + kept,
-            max(svd.other_bytes, regression_bytes(k, channels, size)),
+            max(svd.columns, refining_columns(k, context)) + kept,
+            max(svd.other_bytes, regression_bytes(k, context, size)),
         )
 
 
-def weight(
-    roots: Counts, damping: float, neighbor_weight: float, neighbor_smoothing: float
-) -> WideOperator:
-    """Ω: for each channel, √n(w, c) / (n(w) n(c))^(1/4), with common words damped."""
+def weight(roots: Counts, damping: float, neighbor_smoothing: float) -> WideOperator:
+    """Ω: each channel's roots over (n(w) n(c))^(1/4), with common words damped."""
     f = roots.frequencies.astype(np.float64)
     commonness = f / max(COMMON_SHARE * f.sum(), f.min())
     by_word = f**-0.25 * (1 + commonness) ** -damping
@@ -171,17 +179,28 @@ def weight(
         per_token = max(rows.sum(), 1) / f.sum()
         if channel.kind != "position":
             return by_word, by_word * commonness**-TOPIC_POWER / np.sqrt(per_token)
-        return by_word, neighbor_weight * smoothed**-0.25 / np.sqrt(per_token * abs(channel.reach))
+        return by_word, smoothed[:NEIGHBOR_WORDS] ** -0.25 / np.sqrt(per_token * abs(channel.reach))
 
     return side_by_side(roots, {c: roots.matrix(c) for c in roots.context.channels}, scalings)
 
 
-def without_frequency(U: np.ndarray, s: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """An orthonormal basis for the directions of U's rows that do not stand for frequency.
+def balance(omega: WideOperator, neighbor_weight: float) -> WideOperator:
+    """Ω with its positions weighted, and by less if they would crowd out the bag's topics."""
+    bag, *positions = omega.parts
+    if not positions:
+        return omega
+    topics, grammar = parallel_map(strength, [WideOperator([bag]), WideOperator(positions)])
+    if grammar:
+        neighbor_weight *= np.clip(topics / grammar / FULL_TOPICS, LEAST_BALANCE, 1)
+    return WideOperator([bag, *(p._replace(right=neighbor_weight * p.right) for p in positions)])
+
+
+def without_frequency(Y: np.ndarray, R: np.ndarray, s: np.ndarray, f: np.ndarray) -> np.ndarray:
+    """An orthonormal basis for the directions of U = Y R that do not stand for frequency.
 
     If words met by chance alone, Ω would have rank one, with a left vector near f^(1/4). One pass
     takes that to the direction s² Uᵗ f^(1/4). In ordinary text this is almost the first singular
     vector. When the text falls into separate topics it lies between theirs, so none is lost.
     """
-    direction = s**2 * (frequencies.astype(np.float32) ** 0.25 @ U)
+    direction = s**2 * (f.astype(np.float32) ** 0.25 @ Y @ R)
     return np.linalg.qr(direction[:, None], mode="complete")[0][:, 1:]

@@ -59,6 +59,23 @@ def test_a_cluster_gives_the_same_bytes(model, corpus, client, monkeypatch, fetc
     np.testing.assert_array_equal(found, vectors(model, corpus))
 
 
+@both_models
+@pytest.mark.parametrize(("token_cost", "used"), [(0, "_count_rows"), (1e9, "_count_share")])
+def test_exchanging_text_or_counts_is_the_same(
+    model, corpus, client, monkeypatch, token_cost, used
+):
+    tasks, submit = set(), counting.submit
+
+    def spy(client, function, *arguments, **options):
+        tasks.add(function.__name__)
+        return submit(client, function, *arguments, **options)
+
+    monkeypatch.setattr(counting, "submit", spy)
+    monkeypatch.setattr(counting, "TOKEN_COST", token_cost)
+    np.testing.assert_array_equal(vectors(model, corpus, scheduler=client), vectors(model, corpus))
+    assert tasks & {"_count_rows", "_count_share"} == {used}
+
+
 def test_counts_files_to_and_from_a_cluster(corpus, client, tmp_path):
     model = SmoothedCCA(12, scheduler=client)
     model.count(corpus).save(tmp_path / "remote.npz")

@@ -3,8 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cca_embed import InputError
-from cca_embed.counts import Context, count, lexical_matrices
+from cca_embed import InputError, SmoothedCCA
+from cca_embed.counts import Context, count, kernels, lexical_matrices
 from cca_embed.counts import counts as table
 from cca_embed.counts.counting import count_tokens
 from cca_embed.runtime.memory import use_memory
@@ -62,6 +62,16 @@ def test_counts_equal_the_explicit_matrices(zipf_lines, monkeypatch, seed):
     with use_memory(memory):
         count_tokens(tokenize(lines), context, **limits, keep=keep)
     assert list(totals.values()) == [matrix.sum() for matrix in matrices]
+
+
+def test_the_unrolled_loops_count_as_the_general_ones_do(zipf_lines):
+    words = " ".join(zipf_lines(2000, 9000)).split()
+    cuts = np.sort(np.random.default_rng(0).integers(len(words), size=400))
+    tokens = tokenize([" ".join(line) for line in np.split(np.array(words), cuts)])
+    usual = SmoothedCCA()._context()
+    assert [c.reach for c in usual.channels[::4]] == [kernels.USUAL_REACH, kernels.USUAL_POSITIONS]
+    general = count(tokens, usual + Context.bag(1), min_count=2).select(usual)
+    assert (count(tokens, usual, min_count=2).tocsr() != general.tocsr()).nnz == 0
 
 
 def test_a_vocabulary_that_spans_several_groups_of_bits(zipf_lines):

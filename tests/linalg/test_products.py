@@ -5,6 +5,7 @@ from scipy import sparse
 from cca_embed import InputError
 from cca_embed.linalg import as_operator, blocks, dense, spmm
 from cca_embed.linalg.operators import WideOperator
+from cca_embed.linalg.packed import pack_powers
 from cca_embed.runtime.threads import use_threads
 
 
@@ -37,15 +38,16 @@ def test_a_wrong_shape_never_reaches_the_kernel():
         as_operator(sparse.eye_array(5)) @ np.ones((4, 2))
 
 
-@pytest.mark.parametrize("width", [1, 31, 33, 64, 100, 200])
+@pytest.mark.parametrize("width", [1, 31, 33, 64, 90, 100, 200])
 def test_a_wide_operator_matches_its_dense_matrix(width, monkeypatch):
     rng = np.random.default_rng(width)
+    monkeypatch.setattr(spmm, "_CACHED_PRODUCTS", 7)
     parts, whole = [], []
     for m in (70, 90):
         S = sparse.random_array((80, m), density=0.2, rng=rng, dtype=np.float32)
-        left, right = rng.random(80), rng.random(m)
+        left, right = rng.random(80), rng.random(min(m, 75))  # the second loses columns
         parts.append(as_operator(S).parts[0]._replace(left=left, right=right))
-        whole.append(left[:, None] * S.toarray() * right)
+        whole.append(left[:, None] * S.toarray()[:, :75] * right)
     A, M = WideOperator(parts), np.hstack(whole)
     Q = rng.normal(size=(80, width)).astype(np.float32)
     expected = M @ M.T @ Q
@@ -63,6 +65,26 @@ def test_a_wide_operator_matches_its_dense_matrix(width, monkeypatch):
         return A.power_step(Q, halved=True).tobytes()
 
     assert with_panels_of(64) == with_panels_of(128)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_packed_and_joined_blocks_multiply_as_their_dense_matrix(seed, monkeypatch):
+    monkeypatch.setattr(blocks, "FEW_ENTRIES", 400)
+    rng, power = np.random.default_rng(seed), [0.25, 0.4, 0.5][seed % 3]
+    N = (2 ** rng.uniform(0, 30, (60, 60)) * (rng.random((60, 60)) < 0.5)).astype(np.uint32)
+    bar = rng.uniform(0, 6, 60).astype(np.float32)
+
+    def pack(block, rows):
+        return blocks.Block(*pack_powers(block, 1 / 32, power, bar[rows], bar, 0.3, rows.start))
+
+    packed = blocks.RowBlocks.split(blocks.Block.from_scipy(sparse.csr_array(N)), 60).map(pack)
+    joined = packed.joined()
+    assert 1 < len(joined.handles) < len(packed.handles)
+    kept = (np.sqrt(N / 32) - np.outer(bar, bar) > 0.3) & ~np.eye(60, dtype=bool)
+    found, ones = np.empty((60, 60), np.float32), np.ones(60, np.float32)
+    joined.multiply(spmm.pack(np.diag(ones), slice(0, 60), ones), ones, found)
+    np.testing.assert_allclose(found, kept * (N / 32) ** power, rtol=1e-5)
+    np.testing.assert_array_equal(joined.row_sums(), N.sum(axis=1))
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

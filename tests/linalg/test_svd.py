@@ -61,24 +61,31 @@ def test_a_low_rank_gives_zeros_and_orthonormal_vectors(rank):
 def test_both_left_vector_routes_find_the_rank(rows, q):
     A = wide(with_spectrum(np.geomspace(50, 1, 7), (rows, 40)))
     assert len(left_vectors(A, subspace(A, 20, q, 0), 12)[1]) == 7
-    assert len(shifted.shifted_svd(A, 12, 20, q + 1, 0)[1]) == 7
+    assert len(shifted.shifted_svd(A, 12, 20, q + 1, 0)[2]) == 7
 
 
 @pytest.mark.parametrize(("rows", "tolerance"), [(300, 1e-4), (2500, 3e-3)])
 def test_the_shifted_svd_matches_lapack(rows, tolerance):
     values = np.geomspace(30, 0.3, 60)
     M = with_spectrum(values, (rows, 60))
-    U, s = shifted.shifted_svd(wide(M), 10, 25, 5, 0)
+    Y, R, s = shifted.shifted_svd(wide(M), 10, 25, 5, 0)
     np.testing.assert_allclose(s, values[:10], rtol=tolerance)
-    cosines = np.abs(np.sum(U * np.linalg.svd(M, full_matrices=False)[0][:, :10], axis=0))
+    cosines = np.abs(np.sum(Y @ R * np.linalg.svd(M, full_matrices=False)[0][:, :10], axis=0))
     np.testing.assert_allclose(cosines, 1, atol=tolerance)
+
+
+def test_strength_is_near_the_sum_of_the_leading_values_after_the_first():
+    values = np.geomspace(30, 0.3, 60)
+    found = shifted.strength(wide(with_spectrum(values, (300, 60))))
+    assert found == pytest.approx(values[1:32].sum(), rel=0.02)
 
 
 def test_the_shift_speeds_up_a_flat_spectrum(monkeypatch):
     M = with_spectrum(np.linspace(2, 1, 200), (200, 200))
 
     def captured():
-        return np.linalg.norm(shifted.shifted_svd(wide(M), 20, 25, 1, 0)[0].T @ M)
+        Y, R, _ = shifted.shifted_svd(wide(M), 20, 25, 1, 0)
+        return np.linalg.norm((Y @ R).T @ M)
 
     with_shift = captured()
     monkeypatch.setattr(shifted, "_shift", lambda Y, Q: None)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.linalg import fractional_matrix_power, null_space
+from scipy.linalg import fractional_matrix_power, null_space, svdvals
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
@@ -10,6 +10,9 @@ from cca_embed.datasets import sample_corpus
 from cca_embed.embeddings.space_map import SpaceMap
 from cca_embed.embeddings.subwords import Affixes, Subwords
 from cca_embed.evaluation import similarity
+from cca_embed.linalg import shifted
+from cca_embed.models import smoothed_cca
+from cca_embed.models.default import roots
 from tests.release.record import varied_text
 
 
@@ -19,14 +22,14 @@ def grams(word):
 
 
 def beginnings(word):
-    return {f"<{word}>"[:n] for n in range(3, 9)}
+    return {f"<{word}>"[:n] for n in range(3, 11)}
 
 
 def endings(word):
     return {f"<{word}>"[-n:] for n in range(3, 7)}
 
 
-def spelled(word, pieces, words, frequencies, units, prior=2, stem_weight=1):
+def spelled(word, pieces, words, frequencies, units, prior=4, stem_weight=1):
     """The sum over a word's pieces, from its definition."""
     total = np.zeros(units.shape[1])
     for piece in pieces(word):
@@ -66,9 +69,9 @@ def test_every_route_to_the_affixes_matches_their_definition(seed):
     known, unseen = random_vocabulary(seed, ["aя😀", "a<>"][seed % 2])
     n = 2 * known[2].shape[1]
     unchanged = SpaceMap(np.eye(n), np.zeros(n), normalize=False)
-    affixes = Affixes(*known, longest=8, longest_ending=6, prior=2, maps=[unchanged])
+    affixes = Affixes(*known, longest=10, longest_ending=6, prior=4, maps=[unchanged])
     expected = [affix_sums(word, *known) for word in known[0]]
-    np.testing.assert_allclose(affixes.sums(), expected, atol=1e-5)
+    np.testing.assert_allclose(np.hstack(affixes.sums()), expected, atol=1e-5)
     for word in unseen:
         expected = affix_sums(word, *known)
         np.testing.assert_allclose(affixes.vector(word), expected, atol=1e-5)
@@ -76,38 +79,50 @@ def test_every_route_to_the_affixes_matches_their_definition(seed):
     assert affixes.vector("xyz") is None
 
 
-def test_vectors_match_the_dense_recipe(zipf_lines):
+@pytest.mark.parametrize("full_topics", [0.01, 1.5])
+def test_vectors_match_the_dense_recipe(zipf_lines, monkeypatch, full_topics):
+    for module in (roots, smoothed_cca):
+        monkeypatch.setattr(module, "NEIGHBOR_WORDS", 25)
+    monkeypatch.setattr(smoothed_cca, "FULL_TOPICS", full_topics)
+    monkeypatch.setattr(smoothed_cca, "LEAST_BALANCE", 0.01)
+    monkeypatch.setattr(shifted, "PROBES", 60)  # so that the strengths are exact
     lines = zipf_lines(500, 60)
     words, W, _, _, C = lexical_matrices(lines, 20, alphabetical=False)
     at, f = np.split((W.T @ C).toarray(), 40, axis=1), W.sum(axis=0)
     bag = sum(block * round(32 / np.sqrt(i % 20 + 1)) / 32 for i, block in enumerate(at))
     commonness = f / max(f.sum() / 10_000, f.min())
-    damped = (1 + commonness) ** -0.2
+    damped = (1 + commonness) ** -0.25
 
-    def whitened(N, smoothing):
+    def whitened(N, power, smoothing):
         rows, columns = (g * N.sum() / g.sum() for g in (f, f**smoothing))
-        return damped[:, None] * np.sqrt(N) / np.outer(rows, columns) ** 0.25
+        return damped[:, None] * N**power / np.outer(rows, columns) ** 0.25
 
     kept = np.sqrt(bag) - np.sqrt(np.outer(f, f) * bag.sum()) / f.sum() > 0.3
-    assert 0.05 < kept[bag > 0].mean() < 0.95
-    positions = [0.4 / np.sqrt(i % 20 + 1) * whitened(at[i], 0.6) for i in (0, 1, 20, 21)]
-    omega = np.hstack([kept * whitened(bag, 1) * damped * commonness**-0.1, *positions])
+    assert 0.05 < kept[bag > 0].mean() < 0.95 and kept.diagonal().any()
+    np.fill_diagonal(kept, False)
+    topics = kept * whitened(bag, 0.4, 1) * damped * commonness**-0.1
+    common = np.arange(len(f)) < 25
+    positions = [common * whitened(at[i], 0.5, 0.7) / np.sqrt(i % 20 + 1) for i in (0, 1, 20, 21)]
+    share = np.divide(*(svdvals(x)[1:].sum() for x in (topics, np.hstack(positions))))
+    assert 0.02 < share < 1
+    omega = np.hstack([topics, *(0.52 * min(1, share / full_topics) * x for x in positions)])
     U, s = (x[..., :9] for x in np.linalg.svd(omega)[:2])
     u, a = normalize(U * s**0.3 @ null_space([f**0.25 @ U * s**2])), np.log1p(f)
 
-    def fitted(target, X):
-        ridge = Ridge(0.01 * np.mean(a @ X**2), fit_intercept=False)
-        return ridge.fit(X, target, sample_weight=a).predict(X)
+    def fitted(target, X, ridge):
+        model = Ridge(ridge * np.mean(a @ X**2), fit_intercept=False)
+        return model.fit(X, target, sample_weight=a).coef_.T
 
-    centred = (u - np.average(u, axis=0, weights=np.sqrt(f))) * f[:, None] ** 0.1
+    centred = (u - np.average(u, axis=0, weights=np.sqrt(f))) * f[:, None] ** 0.15
     features = np.hstack([normalize(part @ centred) for part in np.split(omega, 5, axis=1)])
-    second = normalize(u + 3 * fitted(u, features))
+    second = normalize(u + 3 * features @ fitted(u, features, 0.1))
     white = normalize(second @ fractional_matrix_power(second.T * a @ second, -0.35))
 
-    p = fitted(white, np.array([affix_sums(word, words, f, white) for word in words]))
-    trust = np.clip(np.sum(normalize(p) * white, axis=1, keepdims=True) / 0.2, 0, 1)
+    sums = np.array([affix_sums(word, words, f, white) for word in words])
+    p = sums * np.repeat([2, 1], 8) @ fitted(white, sums, 0.3)
+    trust = np.clip(np.sum(normalize(p) * white, axis=1, keepdims=True) / 0.15, 0, 1)
     shortened = normalize(p) * np.linalg.norm(p, axis=1, keepdims=True) ** 0.5
-    final = white + 1.1 * (50 / (50 + f[:, None])) ** 0.25 * trust * shortened
+    final = white + 0.9 * (200 / (200 + f[:, None])) ** 0.5 * trust * shortened
     assert trust.min() == 0 and trust.max() == 1
 
     for settings, expected in [
@@ -130,6 +145,17 @@ def test_no_separate_topic_is_lost(seed):
     for topic in topics:
         found = [other for word in topic for other, _ in embeddings.most_similar(word, 7)]
         assert np.isin(found, topic).mean() > 0.9
+
+
+def test_text_and_counts_give_the_same_bytes_when_rare_neighbours_are_left_out(monkeypatch):
+    lines = sample_corpus()[:1500]
+    every_neighbour = SmoothedCCA(10).fit(lines).n_entries_
+    for module in (roots, smoothed_cca):
+        monkeypatch.setattr(module, "NEIGHBOR_WORDS", 100)
+    model = SmoothedCCA(10, contextual=True).fit(lines)
+    assert model.n_entries_ < every_neighbour
+    from_counts = SmoothedCCA(10).fit(SmoothedCCA().scan(lines))
+    np.testing.assert_array_equal(model.embeddings_.vectors, from_counts.embeddings_.vectors)
 
 
 def test_words_with_no_path_to_the_common_ones_are_near_each_other():

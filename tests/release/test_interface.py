@@ -21,7 +21,7 @@ CHOSEN = {
     r"the default of unit is no longer 'line'": "`--unit` defaults to `auto`",
     r"models\.(counted|factored|stages|spectral|contextual|weighted|word2vec):": "two bases",
     r"Preprocessor\.(rewrite_pieces|strips_markup)": "`strips_markup`",
-    r"SmoothedCCA\.\w*: (the default of (neighbor|subword)_weight )": "`neighbor_weight` and",
+    r"SmoothedCCA\.\w*: the default of (neighbor|subword)_\w+ ": "`neighbor_weight`, `neighbor_s",
     r"SmoothedCCA\.(: )?(warm_up|subword_check)": "Remove `warm_up` and `subword_check`",
     r"Embeddings\.most_similar: (word|n) has moved": "gensim's order",
 }

@@ -1,9 +1,12 @@
 """The steps after the SVD: linear maps, fitted on common words, that take noise out of them all."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
+from cca_embed.counts.context import Channel, Context
 from cca_embed.embeddings.cosine import inverse_norms
 from cca_embed.embeddings.space_map import SpaceMap
 from cca_embed.embeddings.subwords import Affixes
@@ -14,47 +17,55 @@ from cca_embed.linalg.spmm import PANEL_BYTES
 from cca_embed.runtime.memory import release_freed
 from cca_embed.runtime.threads import parallel_for, parallel_map, slices
 
-FITTED_WORDS = 16_384  # Rarer words would add time and noise to a fit.
-RIDGE = 0.01  # This is relative to the features' mean square.
-CONTEXT_COLUMNS = 192  # This many columns of a context's vector fill three panels of a product.
-CONTEXT_POWER = 0.1  # A context counts by this power of its frequency, as its vector is surer.
-AFFIXES = {"shortest": 3, "longest": 8, "longest_ending": 6, "prior": 2}
-SPELLING_FREQUENCY = 50  # Past this frequency, the weight of a word's spelling falls.
-AGREEMENT = 0.2  # Spelling counts in full from this cosine with a word's own vector.
+FITTED_WORDS = 8192, 16_384  # A fit takes the commonest quarter of the words, within these limits.
+CONTEXT_RIDGE, SPELLING_RIDGE = 0.1, 0.3  # These are relative to the features' mean square.
+BAG_COLUMNS, NEIGHBOR_COLUMNS = 192, 128  # A position at distance d uses 1/d of the latter.
+CONTEXT_POWER = 0.15  # A context counts by this power of its frequency, as its vector is surer.
+AFFIXES = {"shortest": 3, "longest": 10, "longest_ending": 6, "prior": 4}
+BEGINNING_GAIN = 2  # Beginnings carry a word's meaning, and endings mostly its grammar.
+SPELLING_FREQUENCY = 200  # Past this frequency, the weight of a word's spelling falls.
+AGREEMENT = 0.15  # Spelling counts in full from this cosine with a word's own vector.
+_CACHED_ROWS = 512  # The features of this many words stay in the cache while they are mapped.
 _BYTES_TO_SORT = 400  # A word takes this much while it is marked, reversed and sorted.
 
 
 def add_context_estimate(
-    vectors: np.ndarray, parts: list[ScaledPart], frequencies: np.ndarray, strength: float
+    vectors: np.ndarray, parts: dict[Channel, ScaledPart], frequencies: np.ndarray, strength: float
 ) -> None:
     """Add to each unit row what the vectors of its contexts predict for it, and scale it again.
 
     Each part of Ω gives a word one feature: the direction of the weighted sum of its contexts. The
-    parts are taken off the list as they are used, to make room for the features.
+    parts are taken out as they are used, to make room for the features.
     """
     if not strength:
         return
     f, features = frequencies.astype(np.float32), []
     mean = (np.sqrt(f) @ vectors) / np.sqrt(f).sum()
     vectors -= mean  # This is undone below, and saves a copy while all of Ω is held.
-    while parts:
+    for channel in list(parts):
         release_freed()
-        part = parts.pop(0)
-        part = part._replace(right=part.right * f**CONTEXT_POWER)
-        features.append(np.empty((len(f), min(vectors.shape[1], CONTEXT_COLUMNS)), np.float32))
+        part = parts.pop(channel)
+        part = part._replace(right=part.right * f[: len(part.right)] ** CONTEXT_POWER)
+        features.append(np.empty((len(f), feature_columns(channel, vectors.shape[1])), np.float32))
         part.multiply(vectors, features[-1], halved=len(f) > CACHED_ROWS)
         del part
         unit_rows(features[-1])
     release_freed()
     vectors += mean
-    W = np.float32(strength) * regress(vectors, features, frequencies)
+    W = np.float32(strength) * regress(vectors, features, frequencies, CONTEXT_RIDGE)
 
     def add(rows: slice) -> None:
-        for feature, own in zip(features, np.split(W, len(features)), strict=True):
-            vectors[rows] += feature[rows] @ own
+        vectors[rows] += np.hstack([feature[rows] for feature in features]) @ W
+        unit_rows(vectors[rows])
 
-    parallel_for(add, slices(len(f), dense.BLOCK_ROWS))
-    unit_rows(vectors)
+    parallel_for(add, slices(len(f), _CACHED_ROWS))
+
+
+def feature_columns(channel: Channel, k: int) -> int:
+    """How many of the first columns of its contexts' vectors a channel adds up."""
+    return min(
+        k, NEIGHBOR_COLUMNS // abs(channel.reach) if channel.kind == "position" else BAG_COLUMNS
+    )
 
 
 def whiten(vectors: np.ndarray, frequencies: np.ndarray, power: float) -> None:
@@ -68,49 +79,51 @@ def whiten(vectors: np.ndarray, frequencies: np.ndarray, power: float) -> None:
 
 def add_spelling(
     vectors: np.ndarray, words: list[str], frequencies: np.ndarray, strength: float
-) -> Affixes:
-    """Add to each unit row what its spelling predicts for it, as far as the two agree.
+) -> tuple[np.ndarray, Affixes]:
+    """Each unit row plus what its spelling predicts for it, as far as the two agree.
 
-    Returns the object that makes the same prediction for an unseen word.
+    With them comes the object that makes the same prediction for an unseen word.
     """
-    affixes = Affixes(words, frequencies, vectors.copy(), **AFFIXES)
-    sums = affixes.sums()
-    B = regress(vectors, [sums], frequencies)
-    rarity = (SPELLING_FREQUENCY / (SPELLING_FREQUENCY + frequencies)) ** 0.25
+    affixes = Affixes(words, frequencies, vectors, **AFFIXES)
+    beginnings, endings = affixes.sums()
+    B = regress(vectors, [beginnings, endings], frequencies, SPELLING_RIDGE)
+    B[: len(B) // 2] *= BEGINNING_GAIN
+    rarity = (SPELLING_FREQUENCY / (SPELLING_FREQUENCY + frequencies)) ** 0.5
     weights = (strength * rarity).astype(np.float32)
 
     def add(rows: slice) -> None:
-        u, p = vectors[rows], sums[rows] @ B
+        u, p = vectors[rows], np.hstack([beginnings[rows], endings[rows]]) @ B
         length = np.sqrt(np.einsum("ij,ij->i", p, p)).clip(1e-12)
         trust = (np.einsum("ij,ij->i", p, u) / length / AGREEMENT).clip(0, 1)
         trust[~u.any(axis=1)] = 1  # A word with no context has nothing to disagree with.
         p *= (weights[rows] * trust / np.sqrt(length))[:, None]
-        u += p
+        np.add(u, p, out=beginnings[rows])  # These rows are done with, and new ones cost time.
 
-    parallel_for(add, slices(len(vectors), dense.BLOCK_ROWS))
+    parallel_for(add, slices(len(vectors), _CACHED_ROWS))
     affixes.maps = (SpaceMap(B, np.zeros(len(B)), normalize=False),)
-    return affixes
+    return beginnings, affixes
 
 
 def moments(parts: Sequence[np.ndarray], frequencies: np.ndarray) -> np.ndarray:
     """Σ log(1 + f) x xᵗ over the commonest words, where x is their rows of ``parts`` joined."""
-    roots = np.sqrt(np.log1p(frequencies[:FITTED_WORDS], dtype=np.float32))
+    fitted = np.clip(len(frequencies) // 4, *FITTED_WORDS)
+    roots = np.sqrt(np.log1p(frequencies[:fitted], dtype=np.float32))
 
     def product(rows: slice) -> np.ndarray:
         block = np.hstack([part[rows] for part in parts])
         block *= roots[rows, None]
         return block.T @ block
 
-    return sum(parallel_map(product, slices(len(roots), dense.BLOCK_ROWS)), np.zeros((1, 1)))
+    return reduce(iadd, parallel_map(product, slices(len(roots), dense.BLOCK_ROWS))).astype(float)
 
 
 def regress(
-    target: np.ndarray, features: Sequence[np.ndarray], frequencies: np.ndarray
+    target: np.ndarray, features: Sequence[np.ndarray], frequencies: np.ndarray, ridge: float
 ) -> np.ndarray:
     """The ridge regression W for which the features, side by side, times W are near the target."""
     joint, n = moments([*features, target], frequencies), sum(x.shape[1] for x in features)
     own = joint[:n, :n]
-    own += RIDGE * (own.trace() / n or 1) * np.eye(n)
+    own += ridge * (own.trace() / n or 1) * np.eye(n)
     return np.linalg.solve(own, joint[:n, n:]).astype(np.float32)
 
 
@@ -123,13 +136,13 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
     return X
 
 
-def refining_columns(k: int, parts: int) -> int:
-    """The most float32 numbers for each word that these steps hold, for Ω of this many parts."""
-    contexts = k + parts * min(k, CONTEXT_COLUMNS) + PANEL_BYTES // 4
-    return max(contexts, 4 * k + _BYTES_TO_SORT // 4)
+def refining_columns(k: int, context: Context) -> int:
+    """The most float32 numbers for each word that these steps hold."""
+    contexts = k + sum(feature_columns(c, k) for c in context.channels) + PANEL_BYTES // 4
+    return max(contexts, 3 * k + _BYTES_TO_SORT // 4)
 
 
-def regression_bytes(k: int, parts: int, words: int) -> int:
+def regression_bytes(k: int, context: Context, words: int) -> int:
     """The memory of one thread in the larger of the two regressions."""
-    width = k + max(2 * k, parts * min(k, CONTEXT_COLUMNS))
+    width = k + max(2 * k, sum(feature_columns(c, k) for c in context.channels))
     return 4 * width * (6 * width + min(words, dense.BLOCK_ROWS))

@@ -1,18 +1,21 @@
-"""The square roots of counts, packed as the counts are made so that they are never held whole."""
+"""The roots of counts, packed as the counts are made so that they are never held whole."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from cca_embed.cluster.counting import fetch_if_small
 from cca_embed.counts.context import Channel, Context
-from cca_embed.counts.counting import Converter, count_tokens
+from cca_embed.counts.counting import Converter
 from cca_embed.counts.counts import Counts
 from cca_embed.counts.vocabulary import vocabulary_size
 from cca_embed.linalg.blocks import Block
-from cca_embed.linalg.packed import column_mask, pack_roots
+from cca_embed.linalg.packed import pack_powers
 from cca_embed.models.inputs import Data, count_words
-from cca_embed.text.tokens import Tokens
+from cca_embed.runtime.memory import release_freed
+
+NEIGHBOR_WORDS = 8192  # Only this many of the commonest words serve as a position's contexts.
+_NOWHERE = -(2**31)  # a diagonal that lies outside any block
 
 
 def count_roots(
@@ -20,36 +23,41 @@ def count_roots(
     context: Context,
     min_count: int,
     max_vocab: int | None,
+    bag_power: float,
     least_excess: float | None,
     use_up: bool = False,
 ) -> Counts:
-    """Count, and keep √n(w, c) in place of each count n(w, c).
+    """Count, and keep √n(w, c) in place of a position's counts, and a bag's to ``bag_power``.
 
-    A bag keeps only the pairs for which √n(w, c) - √e(w, c) passes ``least_excess``, if that is
-    given. e(w, c) is the count that chance would give. Tokens that it may ``use_up`` are emptied.
+    A position keeps only the pairs that hold one of the ``NEIGHBOR_WORDS``. With ``least_excess``,
+    a bag keeps only the pairs of two words for which √n(w, c) - √e(w, c) passes it, where e(w, c)
+    is the count that chance would give. Tokens that it may ``use_up`` are emptied.
     """
     size = vocabulary_size(corpus.frequencies, min_count, max_vocab)
-    keep = partial(_converter, corpus.frequencies[:size], least_excess)
-    if isinstance(corpus, Tokens):
-        return count_tokens(corpus, context, min_count, max_vocab, keep, use_up)
-    counts = count_words(corpus, context, min_count, max_vocab)
-    pairs = zip(context.channels, counts.matrices, strict=True)
-    return replace(counts, matrices=[m.map(keep(c, int(m.row_sums().sum()))) for c, m in pairs])
+    keep = partial(_converter, corpus.frequencies[:size], bag_power, least_excess)
+    roots = fetch_if_small(count_words(corpus, context, min_count, max_vocab, keep, use_up))
+    for i, channel in enumerate(context.channels):
+        if channel.kind == "position" and roots.is_local:
+            roots.matrices[i] = roots.matrices[i].joined()
+    release_freed()
+    return roots
 
 
 def _converter(
-    frequencies: np.ndarray, least_excess: float | None, channel: Channel, total: int
+    frequencies: np.ndarray, power: float, least_excess: float | None, channel: Channel, total: int
 ) -> Converter:
-    # e(w, c) = total f(w) f(c) / (Σ f)², so its root is the outer product of `chance` with itself.
+    """Both kinds of pruning set a bar for a pair's root: a product of a number for each word."""
+    if channel.kind == "position":
+        rare = np.arange(len(frequencies)) >= NEIGHBOR_WORDS
+        return partial(_pack, 1.0, 0.5, np.float32(1e6) * rare, None)
+    # e(w, c) = total f(w) f(c) / (Σ f)²
     chance = np.sqrt(frequencies * (np.sqrt(total / channel.scale) / frequencies.sum()))
-    if channel.kind == "position" or least_excess is None:
-        chance, least_excess = np.zeros_like(chance), 0
-    return partial(_pack, 1 / channel.scale, chance.astype(np.float32), least_excess)
+    bar = chance.astype(np.float32) * (least_excess is not None)
+    return partial(_pack, 1 / channel.scale, float(power), bar, least_excess)
 
 
-def _pack(unit: float, chance: np.ndarray, least: float, block: Block, rows: slice) -> Block:
-    indptr, entries = np.zeros_like(block.indptr), np.empty(len(block.indices), np.uint32)
-    scalings = np.float32(unit), chance[rows].copy(), chance, np.float32(least)
-    pack_roots(*block, *scalings, column_mask(len(chance)), indptr, entries)
-    entries.resize(indptr[-1], refcheck=False)
-    return Block(indptr, entries, block.row_sums())
+def _pack(
+    unit: float, power: float, bar: np.ndarray, least: float | None, block: Block, rows: slice
+) -> Block:
+    diagonal = _NOWHERE if least is None else int(rows.start)
+    return Block(*pack_powers(block, unit, power, bar[rows].copy(), bar, least or 0, diagonal))
