@@ -28,6 +28,8 @@ from cca_embed.research.baselines.word2vec import LONGEST_LINE
 from cca_embed.runtime.threads import available_cores, slices
 from cca_embed.text import tokenize
 
+ONE_THREAD = "cca-embed, one thread"
+
 
 def write_tokens(corpus: Path, folder: Path, preprocess: str = "none") -> int:
     """Write the peers' input, and forget their vectors if it has changed."""
@@ -52,33 +54,35 @@ def train(corpus: Path, output: Path, threads: int, *options: object) -> list[ob
     return [python, "-P", *command, "-o", output, *options]
 
 
-def run_checkouts(
-    checkouts: dict[str, Path], corpus: Path, folder: Path, threads: int, repeats: int
+def run_in_turns(
+    runs: dict[str, tuple[Path, int]], corpus: Path, folder: Path, repeats: int
 ) -> dict[str, Cost]:
-    """The median cost of the default in each checkout, which take turns."""
-    costs: dict[str, list[Cost]] = {name: [] for name in checkouts}
-    for name in [*checkouts] * repeats:
+    """The median cost of the default for each checkout and number of threads, which take turns.
+
+    A shared machine's speed drifts within a minute, and would otherwise favour one of them.
+    """
+    costs: dict[str, list[Cost]] = {name: [] for name in runs}
+    for name, (checkout, threads) in [*runs.items()] * repeats:
         # The first run of each fills this cache of bytecode, as installing a wheel would.
         cache = {"PYTHONPYCACHEPREFIX": str(SCRATCH / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
-        env = {"PYTHONPATH": str(checkouts[name]), **cache}
+        env = {"PYTHONPATH": str(checkout), **cache}
         costs[name].append(measure(train(corpus, folder / f"{name}.bin", threads), env))
     return {name: sorted(found)[repeats // 2] for name, found in costs.items()}
 
 
 def run_details(corpus: Path, folder: Path, threads: int) -> Iterator[tuple[str, Cost]]:
-    """The first run, one thread, and the commands that train nothing."""
+    """The first run, a copy on each core, and the commands that train nothing."""
     ours, again = folder / "cca-embed.bin", folder / "again.bin"
-    compileall.compile_dir(ROOT / "cca_embed", quiet=1)
-    with tempfile.TemporaryDirectory() as empty:
-        first = measure(train(corpus, again, threads), {"NUMBA_CACHE_DIR": empty})
-    yield "cca-embed, first run", first
-    yield "cca-embed, one thread", measure(train(corpus, again, 1))
-    if again.read_bytes() != ours.read_bytes():
+    if (folder / f"{ONE_THREAD}.bin").read_bytes() != ours.read_bytes():
         sys.exit("The thread count changed the output.")
+    compileall.compile_dir(ROOT / "cca_embed", quiet=1)
     # Cores that share a cache and memory slow each other, which caps what threads can gain.
     copies = [train(corpus, folder / f"again-{i}.bin", 1) for i in range(threads)]
     with ThreadPoolExecutor(threads) as pool:
-        yield "a copy on each core", max(pool.map(measure, copies))
+        yield "a copy on each core", sorted(max(pool.map(measure, copies)) for _ in range(5))[2]
+    with tempfile.TemporaryDirectory() as empty:
+        first = measure(train(corpus, again, threads), {"NUMBA_CACHE_DIR": empty})
+    yield "cca-embed, first run", first
     yield "--help", median_cost(cca_embed("--help"), 5)
     word = ours.read_bytes().split(b"\n", 1)[1].split(b" ", 1)[0].decode()
     yield "neighbors", median_cost(cca_embed("neighbors", ours, word), 5)
@@ -112,8 +116,10 @@ def record_times(options: argparse.Namespace, folder: Path) -> None:
     """Time the default, CBOW and whatever else the options ask for."""
     corpus, threads = options.corpus, options.threads
     n_tokens = write_tokens(corpus, folder)
-    checkouts = {"cca-embed": ROOT} | ({PREVIOUS: options.previous} if options.previous else {})
-    ours = run_checkouts(checkouts, corpus, folder, threads, options.repeats)
+    turns = {"cca-embed": (ROOT, threads)}
+    turns |= {PREVIOUS: (options.previous, threads)} if options.previous else {}
+    turns |= {ONE_THREAD: (ROOT, 1)} if options.details else {}
+    ours = run_in_turns(turns, corpus, folder, options.repeats)
     ours |= run_details(corpus, folder, threads) if options.details else {}
     runs = {tool: (cost, True) for tool, cost in ours.items()}
     for peer in dict.fromkeys(["cbow", *options.peers]):
@@ -140,13 +146,13 @@ def main() -> None:
         "--only", choices=["times", "scores"], help="scores are the default's alone"
     )
     parser.add_argument("--threads", type=int, default=available_cores())
-    parser.add_argument("--repeats", type=int, default=3, help="of cca-embed; the median is kept")
+    parser.add_argument("--repeats", type=int, default=7, help="of cca-embed; the median is kept")
     parser.add_argument("--german", type=Path, metavar="FOLDER", help="score on German benchmarks")
     options = parser.parse_args()
     folder = SCRATCH / corpus_name(options.corpus)
     folder.mkdir(parents=True, exist_ok=True)
     if options.only == "scores":
-        run_checkouts({"cca-embed": ROOT}, options.corpus, folder, options.threads, 1)
+        run_in_turns({"cca-embed": (ROOT, options.threads)}, options.corpus, folder, 1)
     else:
         record_times(options, folder)
     if options.only != "times":

@@ -30,6 +30,10 @@ WORKERS = ("w1", "w2", "w3")
 HOSTS = {name: f"10.77.0.{i}" for i, name in enumerate(["client", "scheduler", *WORKERS], 1)}
 SCHEDULER = f"tcp://{HOSTS['scheduler']}:8786"
 SMALL = ("--memory", "1GB")  # a client with so little memory leaves the counts on the workers
+# A large corpus exchanges its counts, and this program makes a small one do so.
+EXCHANGING_COUNTS = """import cca_embed.cluster.counting as c, runpy
+c.TOKEN_COST = float("inf")
+runpy.run_module("cca_embed", run_name="__main__")"""
 DROP_EVERYTHING = """table inet cut {
     chain input { type filter hook input priority 0; policy drop; }
     chain output { type filter hook output priority 0; policy drop; }
@@ -89,10 +93,14 @@ def cluster() -> Iterator[Path]:
         yield folder
 
 
-def train(corpus: Path, *options: object, folder: Path | None = None) -> tuple[Path, Cost, str]:
+def train(
+    corpus: Path, *options: object, folder: Path | None = None, counts: bool = False
+) -> tuple[Path, Cost, str]:
     """Train on threads, or from the client of the cluster in ``folder``. Also gives the log."""
     output, log = SCRATCH / f"hosts-{'cluster' if folder else 'local'}.npz", SCRATCH / "hosts.log"
     command = cca_embed("train", corpus.resolve(), "-o", output, "--force", *options)
+    if counts:
+        command[1:3] = "-c", EXCHANGING_COUNTS
     if folder:
         command = [*on("client", folder, *command, "--scheduler", SCHEDULER)]
     with log.open("wb") as file:
@@ -101,11 +109,16 @@ def train(corpus: Path, *options: object, folder: Path | None = None) -> tuple[P
 
 
 def beside_threads(
-    corpus: Path, case: str, *options: object, cut_after: tuple[str, int] | None = None
+    corpus: Path,
+    case: str,
+    *options: object,
+    counts: bool = False,
+    cut_after: tuple[str, int] | None = None,
 ) -> dict:
     """One run on a fresh cluster. ``cut_after`` names a host and some bytes.
 
-    Once that host has sent so many, every packet to or from one of the workers is dropped.
+    Once that host has sent so many, every packet to or from one of the workers is dropped. With
+    ``counts``, the workers exchange counts even if the text is smaller.
     """
     expected, local, _ = train(corpus, *options)
     with cluster() as folder:
@@ -121,7 +134,7 @@ def beside_threads(
         if cut_after:
             threading.Thread(target=cut_off, args=cut_after, daemon=True).start()
         try:
-            found, cost, log = train(corpus, *options, folder=folder)
+            found, cost, log = train(corpus, *options, folder=folder, counts=counts)
         finally:
             finished.set()
         sent = {host: traffic(host)["tx"] - before[host]["tx"] for host in HOSTS}
@@ -137,6 +150,7 @@ def beside_threads(
         "tokens": tokens,
         "words": words,
         "entries": entries,
+        "seconds": cost.seconds,
         "network_mb": round(sum(sent.values()) / 1e6),
         "workers_received_mb": round(sum(received[worker] for worker in WORKERS) / 1e6),
         "client_sent_mb": round(sent["client"] / 1e6),
@@ -148,13 +162,18 @@ def beside_threads(
 
 
 def network_bytes(corpus: Path) -> list[dict]:
-    return [beside_threads(corpus, "default"), beside_threads(corpus, "remote products", *SMALL)]
+    return [
+        beside_threads(corpus, "default"),
+        beside_threads(corpus, "counts exchanged", counts=True),
+        beside_threads(corpus, "remote products", *SMALL),
+    ]
 
 
 def check(corpus: Path) -> list[dict]:
     return [
         beside_threads(corpus, "phrases", "--phrases"),
         beside_threads(corpus, "cut off in the exchange", cut_after=("w2", 5 * 10**6)),
+        beside_threads(corpus, "cut off among the counts", counts=True, cut_after=("w2", 10**7)),
         beside_threads(
             corpus, "cut off among the products", *SMALL, cut_after=("client", 5 * 10**7)
         ),

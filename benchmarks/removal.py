@@ -8,8 +8,10 @@ share of those ten that a word keeps under another seed, over the 5,000 commones
 """
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -21,11 +23,18 @@ from cca_embed.runtime.threads import slices
 VARIANTS: dict[str, dict[str, Any]] = {
     "nothing": {},
     "pruning": {"pruning": None},
+    "the lower power": {"bag_power": 0.5},
     "the second positions": {"neighbor_window": 1},
     "damping": {"damping": 0},
+    "the balance": {},
     "the contexts again": {"context_weight": 0},
     "whitening": {"whitening": 0},
+    "the gain on beginnings": {},
     "spelling": {"subwords": False},
+}
+CONSTANTS = {  # These steps have no parameter, and are off when their constant is 1.
+    "the balance": "cca_embed.models.smoothed_cca.LEAST_BALANCE",
+    "the gain on beginnings": "cca_embed.models.default.refining.BEGINNING_GAIN",
 }
 COMMONEST, NEAREST = 5000, 10
 
@@ -63,7 +72,8 @@ def main() -> None:
     counts, tests = SmoothedCCA(preprocess="none").scan(options.corpus), panel.panel(options.german)
     rows = []
     for removed, settings in VARIANTS.items():
-        model = SmoothedCCA(**settings).fit(counts)
+        with patch(CONSTANTS[removed], 1) if removed in CONSTANTS else nullcontext():
+            model = SmoothedCCA(**settings).fit(counts)
         row = {"corpus": corpus_name(options.corpus), "removed": removed}
         for items in ("all", "held-out"):
             found = panel.scores(model.embeddings_, tests, items)
@@ -72,7 +82,7 @@ def main() -> None:
             "entries": str(model.n_entries_),
             "opposites": f"{opposites(model.embeddings_):.3f}",
         }
-        if not settings:
+        if removed == "nothing":
             other = SmoothedCCA(random_state=1).fit(counts).embeddings_
             row["agreement"] = f"{agreement(model.embeddings_, other):.3f}"
         rows.append(row)

@@ -25,7 +25,7 @@ from cca_embed import SmoothedCCA
 from cca_embed.counts.kernels import histogram
 from cca_embed.linalg import dense
 from cca_embed.models import base, smoothed_cca
-from cca_embed.models.default.refining import CONTEXT_COLUMNS, FITTED_WORDS
+from cca_embed.models.default.refining import FITTED_WORDS, feature_columns
 from cca_embed.runtime.threads import available_cores, parallel_for, use_threads
 from cca_embed.text import tokenize
 
@@ -72,6 +72,7 @@ def profile(corpus: Path, output: Path) -> tuple[dict[str, float], SmoothedCCA]:
     with (
         clocked(base, "read", clock, "reading"),
         clocked(SmoothedCCA, "_count", clock, "counting"),
+        clocked(smoothed_cca, "balance", clock, "the SVD"),
         clocked(smoothed_cca, "shifted_svd", clock, "the SVD"),
         clocked(smoothed_cca, "add_context_estimate", clock, "the contexts again"),
         clocked(smoothed_cca, "whiten", clock, "whitening"),
@@ -100,16 +101,20 @@ def bounds(corpus: Path, output: Path, model: SmoothedCCA, threads: int) -> dict
     additions = rate(lambda: histogram(ids, 256), len(ids))
     flops = rate(lambda: tall @ square, 2 * tall.size * 256)
     copied = rate(tall.copy, tall.nbytes)
-    affixes = sum(min(len(word), 6) + min(len(word), 4) for word in words)
+    affixes = sum(min(len(word), 8) + min(len(word), 4) for word in words)
     channels = model._context().channels
-    written, features = output.read_bytes(), len(channels) * CONTEXT_COLUMNS
-    regression = min(len(words), FITTED_WORDS) * (features + 200) ** 2 + len(words) * features * 400
+    written, features = output.read_bytes(), sum(feature_columns(c, 200) for c in channels)
+    fitted = min(len(words), np.clip(len(words) // 4, *FITTED_WORDS))
+    regression = fitted * (features + 200) ** 2 + len(words) * features * 400
     return {
         "start-up": measure([sys.executable, "-c", "import numpy"]).seconds,
         "reading": corpus.stat().st_size / additions,
         "counting": sum(len(c.weights) for c in channels) * n_tokens / additions,
         "the SVD": 2 * 2 * model.n_entries_ * 256 / flops,
-        "the contexts again": (2 * model.n_entries_ * CONTEXT_COLUMNS + regression) / flops,
+        "the contexts again": (
+            2 * model.n_entries_ * feature_columns(channels[0], 200) + regression
+        )
+        / flops,
         "spelling": 2 * affixes * 200 * 4 / copied,
         "writing": seconds(lambda: write(written)),
     }

@@ -18,13 +18,14 @@ def steps(seed: int) -> Iterator[tuple[str, Any]]:
     yield "OSCCA on raw counts", OSCCA(square_root=False, random_state=seed)
     yield "square roots", OSCCA(random_state=seed)
     default = SmoothedCCA(random_state=seed).get_params()
-    counting = {"window": 2, "pruning": None, "neighbor_weight": 0, "damping": 0}
+    counting = {"window": 2, "bag_power": 0.5, "pruning": None, "neighbor_weight": 0, "damping": 0}
     finishing = {"singular_power": 0, "context_weight": 0, "whitening": 0, "subwords": False}
     settings = default | counting | finishing
     yield "a bag, not positions", SmoothedCCA(**settings)
     for name, parameter in [
         ("a wide window", "window"),
         ("pruning", "pruning"),
+        ("a lower power", "bag_power"),
         ("positions beside the bag", "neighbor_weight"),
         ("damping", "damping"),
         ("singular values", "singular_power"),
