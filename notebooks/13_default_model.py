@@ -73,13 +73,14 @@ counts
 #
 # We call this *pruning*. Two rare words that meet once pass the test, and a rare word that meets
 # *the* once does not. The time and memory of all that follows are in proportion to the pairs that
-# stay.
+# stay. A word paired with itself goes too. Texts repeat their rare words, so that count is often
+# the largest in its row, and it says nothing about which *other* words are alike.
 
 # %%
 pairs = bag.tocoo()
 chance = bag.sum() * f[pairs.row] * f[pairs.col] / f.sum() ** 2
 pruned = bag.copy()
-pruned.data *= np.sqrt(pairs.data) - np.sqrt(chance) > 0.3
+pruned.data *= (np.sqrt(pairs.data) - np.sqrt(chance) > 0.3) & (pairs.row != pairs.col)
 print(f"{pruned.count_nonzero() / bag.nnz:.0%} of the pairs stay")
 
 # %% [markdown]
@@ -89,45 +90,88 @@ print(f"{pruned.count_nonzero() / bag.nnz:.0%} of the pairs stay")
 # every count taken first {cite:p}`stratos2015`, a channel $b$ becomes
 #
 # $$
-# \Omega_b(w, c) = \alpha(w) \, \frac{\sqrt{n_b(w, c)}}{\left[ n_b(w) \, n_b(c) \right]^{1/4}}
+# \Omega_b(w, c) = \alpha(w) \, \frac{n_b(w, c)^{p_b}}{\left[ n_b(w) \, n_b(c) \right]^{1/4}}
 #   \, \beta_b(c).
 # $$ (eq-default-omega)
 #
 # The totals $n_b(w)$ and $n_b(c)$ share out the channel's sum, before pruning, by frequency. With
-# $\alpha = \beta_b = 1$ this is OSCCA. These two factors decide which rows and columns the few
-# dimensions of a vector are spent on. They depend on a word's *commonness* $r(w)$: its frequency
-# over that of a word which is one token in 10,000, or over the lowest frequency if that is higher.
+# $p_b = \tfrac12$ and $\alpha = \beta_b = 1$ this is OSCCA.
+#
+# The root suits counts of independent events, and the positions keep it. The bag's pairs come in
+# bursts, since one passage can put two words side by side many times. If a count's variance grows
+# as its mean to the power $1 + \delta$, the power that evens out the noise is $(1 - \delta) / 2$.
+# So the bag takes a lower one, $p_{\text{bag}} = 0.4$.
+#
+# The factors $\alpha$ and $\beta_b$ decide which rows and columns the few dimensions of a vector
+# are spent on. They depend on a word's *commonness* $r(w)$: its frequency over that of a word which
+# is one token in 10,000, or over the lowest frequency if that is higher.
 #
 # - **Rows.** The commonest words have the longest rows, and would claim many dimensions for
-#   themselves. They are *damped*, by $\alpha(w) = (1 + r(w))^{-0.2}$. For the same reason,
+#   themselves. They are *damped*, by $\alpha(w) = (1 + r(w))^{-0.25}$. For the same reason,
 #   [word2vec](08_competitors.ipynb) skips most of their tokens.
 # - **The bag's columns.** A rare context says more about topic than a common one, so
 #   $\beta_{\text{bag}}(c) = \alpha(c) \, r(c)^{-0.1}$.
 # - **The positions' columns.** Here the common contexts, such as *the*, *to* and *was*, are the
-#   ones that reveal grammar. They gain when $n_d(c)$ is shared out by $f^{0.6}$ in place of $f$,
-#   which is the context smoothing of {cite:t}`levy2015`. And $\beta_d = 0.4 / \sqrt{|d|}$ sets the
-#   balance of grammar against topic.
-#
-# The five $\Omega_b$ side by side are the $v \times 5v$ matrix $\Omega$. The package stores only
-# the roots, each in four bytes with its column, and applies the rest as it multiplies.
+#   ones that reveal grammar. They gain when $n_d(c)$ is shared out by $f^{0.7}$ in place of $f$,
+#   which is the context smoothing of {cite:t}`levy2015`. Only the commonest 8,192 words get a
+#   column. Nearer positions count more: $\beta_d = 1 / \sqrt{|d|}$.
 
 # %%
 from scipy.sparse import diags_array, hstack
 
 r = f / max(f.sum() / 10_000, f.min())
-alpha = (1 + r) ** -0.2
+alpha = (1 + r) ** -0.25
 
 
-def weight(n, total, smoothing, beta):
+def weight(n, power, total, smoothing, beta):
     by_word, by_context = (total * x / x.sum() for x in (f, f**smoothing))
-    return diags_array(alpha / by_word**0.25) @ n.sqrt() @ diags_array(beta / by_context**0.25)
+    return diags_array(alpha / by_word**0.25) @ n**power @ diags_array(beta / by_context**0.25)
 
 
-blocks = [weight(pruned, bag.sum(), 1, alpha * r**-0.1)]
-for n, distance in zip(positions, [1, 2, 1, 2], strict=True):
-    blocks.append(weight(n, n.sum(), 0.6, 0.4 / np.sqrt(distance)))
+topic = weight(pruned, 0.4, bag.sum(), 1, alpha * r**-0.1)
+grammar = [
+    weight(n, 0.5, n.sum(), 0.7, (np.arange(v) < 8192) / np.sqrt(distance))
+    for n, distance in zip(positions, [1, 2, 1, 2], strict=True)
+]
+
+# %% [markdown]
+# ### Balance grammar against topic
+#
+# The channels compete for the same dimensions, and no one weight suits every text. An encyclopedia
+# has thousands of sharp topics. Novels have few, so there the weight that suits Wikipedia would
+# spend too many dimensions on grammar.
+#
+# So we measure each side's *strength*: the sum of the second to 32nd singular values of its corner
+# of the commonest 4,096 words. The first is left out because it stands for frequency, as we shall
+# see. With $\rho$ the bag's strength over that of the four positions together, the positions are
+# multiplied by
+#
+# $$
+# 0.52 \, \min\left(1, \, \frac{\rho}{0.37}\right),
+# $$ (eq-default-balance)
+#
+# but by no less than a third of 0.52. Wikipedia's $\rho$ is just above 0.37, and that of the German
+# novels about a quarter lower. A stronger bag does not raise the weight further, since the
+# positions might then be no more than noise. The package estimates both strengths in two cheap
+# passes, from a fixed seed.
+#
+# The five $\Omega_b$ side by side are the $v \times 5v$ matrix $\Omega$. The package stores only
+# the powers of the counts, each in four bytes with its column, and applies the rest as it
+# multiplies.
+
+# %%
+from scipy.sparse.linalg import svds
+
+
+def strength(parts):
+    corner = hstack([part[:4096, :4096] for part in parts]).astype(np.float32)
+    return np.sort(svds(corner, 32, rng=seed)[1])[:-1].sum()
+
+
+rho = strength([topic]) / strength(grammar)
+blocks = [topic, *(0.52 * np.clip(rho / 0.37, 1 / 3, 1) * part for part in grammar)]
 omega = hstack(blocks)
-omega.shape
+print(f"ρ is {rho:.1f}, and Ω has shape {omega.shape}")
 
 # %% [markdown]
 # ## Factorise
@@ -144,8 +188,8 @@ omega.shape
 #
 # Words are numbered by falling frequency. The top left *corner* of each channel, the commonest
 # words against the commonest contexts, therefore holds much of the text in few entries. The default
-# makes three passes over a corner whose side is 4 times the sketch's width, and then one each at 8,
-# 16 and 32 times, and at 64 for a large vocabulary. Where two passes share a corner, half of the
+# makes two passes over a corner whose side is 4 times the sketch's width, two at 8 times, one each
+# at 16 and 32, and one at 48 for a large vocabulary. Where two passes share a corner, half of the
 # smallest eigenvalue found is subtracted from $\Omega \Omega\T$. That leaves the eigenvectors
 # alone, and widens the ratios between their eigenvalues.
 #
@@ -163,11 +207,11 @@ omega.shape
 # $U \Lambda^{0.3}$.
 #
 # One direction of this space is of no use. By {eq}`eq-default-chance`, counts that were all chance
-# would form a matrix of rank one. In {eq}`eq-default-omega`, before damping, its row for $w$ is
-# proportional to $\sqrt{f(w)} / f(w)^{1/4}$, so its left vector is $f^{1/4}$, written as a row with
-# an entry for each word. Every word lies on the same side of it, so it raises all cosines and tells
-# no two words apart. A pass multiplies it by $\Omega \Omega\T \approx U \Lambda^2 U\T$, which in
-# the coordinates of $U$ gives
+# would form a matrix of rank one. In {eq}`eq-default-omega`, with roots and no damping, its row for
+# $w$ is proportional to $\sqrt{f(w)} / f(w)^{1/4}$, so its left vector is $f^{1/4}$, written as a
+# row with an entry for each word. Every word lies on the same side of it, so it raises all cosines
+# and tells no two words apart. A pass multiplies it by $\Omega \Omega\T \approx U \Lambda^2 U\T$,
+# which in the coordinates of $U$ gives
 #
 # $$
 # z = f^{1/4} \, U \Lambda^2.
@@ -191,10 +235,8 @@ for column in left.T[:4]:
 # nothing but noise. The direction $z$ lies between all four, so the default finds one dimension
 # more than is asked for and projects $z$ out. Call the resulting row, at unit length, $u(w)$.
 
+
 # %%
-from scipy.sparse.linalg import svds
-
-
 def unit(X):
     return X / np.linalg.norm(X, axis=1, keepdims=True).clip(1e-12)
 
@@ -219,11 +261,12 @@ u = SmoothedCCA(**shared, **unrefined).fit(counts).embeddings_.vectors
 # draws on all five. So we sum again. For each channel,
 #
 # $$
-# \phi_b(w) \propto \sum_c \Omega_b(w, c) \, f(c)^{0.1} \, \bigl( u(c) - \bar u \bigr),
+# \phi_b(w) \propto \sum_c \Omega_b(w, c) \, f(c)^{0.15} \, \bigl( u(c) - \bar u \bigr),
 # $$ (eq-default-contexts)
 #
-# at unit length, on the first 192 dimensions. The mean vector $\bar u$ has weights $\sqrt{f}$.
-# Taking it out leaves what is particular to $w$, and $f(c)^{0.1}$ favours the surer vectors.
+# at unit length. It takes the first 192 dimensions for the bag, and $128 / |d|$ for a position,
+# which has less to tell. The mean vector $\bar u$ has weights $\sqrt{f}$. Taking it out leaves what
+# is particular to $w$, and $f(c)^{0.15}$ favours the surer vectors.
 #
 # These sums say what stands *around* a word. To turn them into what the word *is*, join the five
 # into one row $\phi(w)$ and fit a matrix $A$ by ridge regression, as the *à la carte* embeddings
@@ -234,16 +277,18 @@ u = SmoothedCCA(**shared, **unrefined).fit(counts).embeddings_.vectors
 # $$ (eq-default-ridge)
 #
 # The weight $a(w) = \log(1 + f(w))$ trusts frequent words more, and the sum stops after the
-# commonest 16,384. The ridge $\epsilon$ is a hundredth of the features' mean weighted sum of
-# squares. One $A$ serves all the words, so it keeps what many of them confirm and little of any
-# one's noise. We replace $u(w)$ with $u(w) + 3 \phi(w) A$, at unit length.
+# commonest quarter of them, or between 8,192 and 16,384. The ridge $\epsilon$ is a tenth of the
+# features' mean weighted sum of squares. One $A$ serves all the words, so it keeps what many of
+# them confirm and little of any one's noise. We replace $u(w)$ with $u(w) + 3 \phi(w) A$, at unit
+# length.
 
 # %%
-a = (np.log1p(f) * (np.arange(v) < 16_384))[:, None]
-centred = (u - np.average(u, axis=0, weights=np.sqrt(f)))[:, :192] * f[:, None] ** 0.1
-phi = np.hstack([unit(block @ centred) for block in blocks])
+a = (np.log1p(f) * (np.arange(v) < np.clip(v // 4, 8192, 16_384)))[:, None]
+centred = (u - np.average(u, axis=0, weights=np.sqrt(f))) * f[:, None] ** 0.15
+widths = [192, 128, 64, 128, 64]
+phi = np.hstack([unit(b @ centred[:, :n]) for b, n in zip(blocks, widths, strict=True)])
 moments = phi.T @ (a * phi)
-epsilon = 0.01 * moments.diagonal().mean()
+epsilon = 0.1 * moments.diagonal().mean()
 A = np.linalg.solve(moments + epsilon * np.eye(len(moments)), phi.T @ (a * u))
 u = unit(u + 3 * phi @ A)
 
@@ -277,15 +322,15 @@ print(f"median cosine with the package's vectors: {np.median(np.sum(u * plain.ve
 # begins like *national* and ends like *socialist*. fastText learns a vector for every run of
 # letters {cite:p}`bojanowski2017`. We need no training, because an average will do.
 #
-# Mark the word's ends, as in `<walked>`. Its *beginnings* are its first 3 to 8 characters, and its
+# Mark the word's ends, as in `<walked>`. Its *beginnings* are its first 3 to 10 characters, and its
 # *endings* its last 3 to 6. For each such affix $g$, average over the *other* words $x$ that have
 # it:
 #
 # $$
-# m_g(w) = \frac{\sum_{x \ne w} a(x) \, u(x)}{2 + \sum_{x \ne w} a(x)}.
+# m_g(w) = \frac{\sum_{x \ne w} a(x) \, u(x)}{4 + \sum_{x \ne w} a(x)}.
 # $$ (eq-default-subwords)
 #
-# The 2 shrinks an affix that few words share. Add up the beginnings' means, and divide by the root
+# The 4 shrinks an affix that few words share. Add up the beginnings' means, and divide by the root
 # of their number. Do the same for the endings, and join the two sums into one row $s(w)$.
 #
 # Runs from the middle of a word are left out on purpose. Through them *unfortunate* would borrow
@@ -293,18 +338,23 @@ print(f"median cosine with the package's vectors: {np.median(np.sum(u * plain.ve
 # other's nearest neighbours.
 #
 # Spelling also lies: *climate* is not like *climax*. Two checks limit the harm. First, a regression
-# like {eq}`eq-default-ridge` finds the matrix $B$ for which $y(w) = s(w) B$ best predicts $u(w)$.
-# It learns what each half can foretell, such as topic from a beginning and tense from an ending.
-# This is honest only because $s(w)$ leaves $w$ itself out. Second, a word's own contexts have a
-# veto. The *trust* $t(w)$ is the cosine of $y(w)$ with $u(w)$, divided by 0.2 and clipped to lie
-# between 0 and 1. A word with no contexts has a trust of 1. The final vector is
+# like {eq}`eq-default-ridge`, with three times the ridge, finds the matrix $B$ for which $s(w) B$
+# best predicts $u(w)$. This is honest only because $s(w)$ leaves $w$ itself out. $B$ learns what
+# each half can foretell, which in suffixing languages is meaning from a beginning and grammar from
+# an ending. Meaning is what a rare word's few contexts leave least sure, so the prediction $y(w)$
+# counts the beginnings' half of $s(w) B$ twice.
+#
+# Second, a word's own contexts have a veto. The *trust* $t(w)$ is the cosine of $y(w)$ with $u(w)$,
+# divided by 0.15 and clipped to lie between 0 and 1. A word with no contexts has a trust of 1. The
+# final vector is
 #
 # $$
-# u(w) + 1.1 \; t(w) \left( \frac{50}{50 + f(w)} \right)^{1/4}
+# u(w) + 0.9 \; t(w) \sqrt{\frac{200}{200 + f(w)}} \;
 #   \frac{y(w)}{\sqrt{\lVert y(w) \rVert}}.
 # $$ (eq-default-mix)
 #
-# It leans on spelling less as the frequency grows. A long $y(w)$ is one on which the affixes agree,
+# For a frequent word, spelling's weight falls as the noise in its own vector does, with the root of
+# the frequency. A long $y(w)$ is one on which the affixes agree,
 # and the root lets it count for more, but not in proportion.
 
 # %%
@@ -366,7 +416,8 @@ glue("semantic", change.loc["spelling", "google-analogies/semantic"], "+.1f")
 # Four changes do most of the work: the square roots ({glue:text}`gain_roots` points), the wide
 # window ({glue:text}`gain_window`), the positions ({glue:text}`gain_positions`) and spelling
 # ({glue:text}`gain_spelling`). Pruning costs a bare bag {glue:text}`loss_pruning` points. It takes
-# away most pairs with the words of grammar, which the positions then bring back.
+# away most pairs with the words of grammar, which the positions then bring back. The lower
+# power costs a bare bag a little too, and is there for the novels below.
 #
 # Spelling's gain is uneven. It moves the analogies of grammar by {glue:text}`syntactic`, since
 # *walk* is to *walked* as *talk* is to *talked* letter for letter. It moves those of meaning, such
@@ -404,8 +455,10 @@ glue("pruned", 1 - english.entries["nothing"] / english.entries["pruning"], ".0%
 # two small sets, so read little into differences of under two points there.
 #
 # Pruning is there for speed: it removes {glue:text}`pruned` of the entries on wiki-4m, at a small
-# cost. Whitening costs form in both languages, and clearly helps meaning only in German, so set
-# `whitening=0` if inflections are what you need.
+# cost. Whitening costs form in both languages, and helps meaning most in German, so set
+# `whitening=0` if inflections are what you need. The lower power, the balance and the gain on
+# beginnings help meaning only in the novels. The balance leaves Wikipedia as it is, and the gain
+# also makes opposites rarer.
 #
 # Opposites share their contexts, so {glue:text}`opposites_plain` of them are near neighbours before
 # spelling has a say, and their shared endings raise that to {glue:text}`opposites`. A list of
@@ -417,7 +470,7 @@ glue("pruned", 1 - english.entries["nothing"] / english.entries["pruning"], ".0%
 # ## Summary
 #
 # - The default is CCA on square-rooted counts. A wide bag, pruned to the pairs that beat chance,
-#   carries topic, and four positions carry grammar.
+#   carries topic. Four positions carry grammar, and count less where topics are weak.
 # - Its SVD warms up on the commonest words and makes one whole pass. The direction that stands for
 #   frequency is projected out.
 # - A word then moves towards what its contexts' vectors predict, and towards what its beginning and
@@ -429,13 +482,13 @@ glue("pruned", 1 - english.entries["nothing"] / english.entries["pruning"], ".0%
 #
 # ## Exercise
 #
-# `neighbor_weight` is the 0.4 in $\beta_d$. Raise it to 5, without subwords. Do each word's nearest
-# neighbours become more like OSCCA's, or less?
+# `neighbor_weight` is the 0.52 in {eq}`eq-default-balance`. Raise it to 5, without subwords. Do
+# each word's nearest neighbours become more like OSCCA's, or less?
 
 # %% tags=["solution", "tolerance-0.03"]
 oscca = OSCCA(**shared).fit(counts).embeddings_
 heavy = SmoothedCCA(**shared, neighbor_weight=5, subwords=False).fit(counts).embeddings_
-for name, embeddings in [("weight 0.4", plain), ("weight 5", heavy)]:
+for name, embeddings in [("weight 0.52", plain), ("weight 5", heavy)]:
     overlap = [
         len(dict(embeddings.most_similar(w)).keys() & dict(oscca.most_similar(w))) / 10
         for w in counts.words[100:300]

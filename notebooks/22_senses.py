@@ -294,10 +294,10 @@ for word, rows in cases.groupby("word"):
 # change is dated {glue:text}`case_climate_date`. That interval spans both changes, since these
 # few uses cannot say which was the greater.
 #
-# We asked for three kinds. Left to itself the command chooses {glue:text}`case_climate_kinds`, and
-# indeed the third is small and not firm. But with two, the figurative uses must join another kind,
-# and climate change can seem to begin decades early. Only the passages show that. So always try
-# one kind more than the command chose.
+# We asked for three kinds. Left to itself the command chooses {glue:text}`case_climate_kinds`,
+# but the third is small and not firm, and other vectors can miss it. With two, the figurative uses
+# must join another kind, and climate change can seem to begin decades early. Only the passages show
+# that. So always try one kind more than the command chose.
 
 # %% tags=["hide-input"]
 follow("power")
@@ -370,7 +370,7 @@ glue("graded_margin", ((graded.high - graded.low)[graded.method == "compare"] / 
 # %% [markdown]
 # On average `compare` reaches {glue:text}`graded_ours` and skip-gram {glue:text}`graded_skipgram`.
 # A set has few words, so each figure has a 95% margin of about ±{glue:text}`graded_margin`, and
-# only the means are worth comparing. Skip-gram is ahead on both Russian sets. Its models had one
+# only the means are worth comparing. Skip-gram is level on both Russian sets. Its models had one
 # seed, and tuning would probably raise them.
 #
 # The last column is a warning. With the periods shuffled nothing has changed, yet the order of the
