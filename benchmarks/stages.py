@@ -25,7 +25,7 @@ from cca_embed import SmoothedCCA
 from cca_embed.counts.kernels import histogram
 from cca_embed.linalg import dense
 from cca_embed.models import base, smoothed_cca
-from cca_embed.models.default.refining import FITTED_WORDS, feature_columns
+from cca_embed.models.default.refining import BAG_COLUMNS, feature_columns, fitted_words
 from cca_embed.runtime.threads import available_cores, parallel_for, use_threads
 from cca_embed.text import tokenize
 
@@ -104,17 +104,13 @@ def bounds(corpus: Path, output: Path, model: SmoothedCCA, threads: int) -> dict
     affixes = sum(min(len(word), 8) + min(len(word), 4) for word in words)
     channels = model._context().channels
     written, features = output.read_bytes(), sum(feature_columns(c, 200) for c in channels)
-    fitted = min(len(words), np.clip(len(words) // 4, *FITTED_WORDS))
-    regression = fitted * (features + 200) ** 2 + len(words) * features * 400
+    regression = fitted_words(len(words)) * (features + 200) ** 2 + len(words) * features * 400
     return {
         "start-up": measure([sys.executable, "-c", "import numpy"]).seconds,
         "reading": corpus.stat().st_size / additions,
         "counting": sum(len(c.weights) for c in channels) * n_tokens / additions,
         "the SVD": 2 * 2 * model.n_entries_ * 256 / flops,
-        "the contexts again": (
-            2 * model.n_entries_ * feature_columns(channels[0], 200) + regression
-        )
-        / flops,
+        "the contexts again": (2 * model.n_entries_ * BAG_COLUMNS + regression) / flops,
         "spelling": 2 * affixes * 200 * 4 / copied,
         "writing": seconds(lambda: write(written)),
     }

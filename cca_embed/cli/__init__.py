@@ -4,15 +4,15 @@ import atexit
 import gc
 from collections.abc import Sequence
 
-from cca_embed.runtime.memory import reuse_freed
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
-    if arguments is None:  # This is the installed command, and no program that calls it.
-        _collect_less()
-        reuse_freed()
     try:
+        if arguments is None:  # This is the installed command, and no program that calls it.
+            _collect_less()
+            from cca_embed.runtime.memory import reuse_freed
+
+            reuse_freed()
         from cca_embed.cli.app import app
         from cca_embed.cli.run import run
 

@@ -163,10 +163,8 @@ class RowBlocks:
 
     def joined(self) -> "RowBlocks":
         """The same matrix with runs of small blocks joined, since each costs a product a call."""
-        edges = cut(
-            np.array([len(Block(*h.load()).indices) + 1 for h in self.handles]), FEW_ENTRIES
-        )
-        shelf = Shelf()
+        costs = np.array([len(block.indices) + 1 for block in self.blocks()])
+        edges, shelf = cut(costs, FEW_ENTRIES), Shelf()
 
         def join(run: tuple[int, int]) -> Stored:
             handles = self.handles[slice(*run)]

@@ -104,10 +104,14 @@ def add_spelling(
     return beginnings, affixes
 
 
+def fitted_words(size: int) -> int:
+    """How many of a vocabulary's commonest words a fit takes."""
+    return min(size, int(np.clip(size // 4, *FITTED_WORDS)))
+
+
 def moments(parts: Sequence[np.ndarray], frequencies: np.ndarray) -> np.ndarray:
     """Σ log(1 + f) x xᵗ over the commonest words, where x is their rows of ``parts`` joined."""
-    fitted = np.clip(len(frequencies) // 4, *FITTED_WORDS)
-    roots = np.sqrt(np.log1p(frequencies[:fitted], dtype=np.float32))
+    roots = np.sqrt(np.log1p(frequencies[: fitted_words(len(frequencies))], dtype=np.float32))
 
     def product(rows: slice) -> np.ndarray:
         block = np.hstack([part[rows] for part in parts])
